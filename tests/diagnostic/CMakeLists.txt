@@ -1,0 +1,1 @@
+tilefuzz_test(diagnostic SOURCES source_test.cpp DEPENDS tilefuzz::diagnostic)
