@@ -1,4 +1,4 @@
-# Everything here links statically or is header-only, so that one binary runs on a bare GPU host.
+# Everything here links statically, so that one binary runs on a bare GPU host.
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 find_package(fmt REQUIRED)

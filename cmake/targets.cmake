@@ -12,13 +12,15 @@ add_compile_options(-Wall -Wextra -Wshadow -Wimplicit-fallthrough -Werror
                     -ffunction-sections -fdata-sections)
 add_link_options(LINKER:--as-needed LINKER:--gc-sections)
 
+add_library(fmt_static STATIC ${CMAKE_CURRENT_LIST_DIR}/fmt_static.cpp)
+
 # tilefuzz_library(NAME SOURCES file... DEPENDS library...) declares tilefuzz::NAME.
 function(tilefuzz_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;DEPENDS")
   add_library(tilefuzz_${name} STATIC ${arg_SOURCES})
   add_library(tilefuzz::${name} ALIAS tilefuzz_${name})
   target_include_directories(tilefuzz_${name} PUBLIC ${PROJECT_SOURCE_DIR})
-  target_link_libraries(tilefuzz_${name} PUBLIC fmt::fmt-header-only ${arg_DEPENDS})
+  target_link_libraries(tilefuzz_${name} PUBLIC fmt_static ${arg_DEPENDS})
 endfunction()
 
 # tilefuzz_test(NAME SOURCES file... DEPENDS library...) declares the GoogleTest binary NAME_test.

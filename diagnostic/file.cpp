@@ -46,7 +46,8 @@ Result<std::string> readFile(const std::string& path) {
 
 Result<void> writeFile(const std::string& path, std::string_view contents) {
   // Renaming over a link or a device, such as /dev/stdout, would destroy it.
-  const bool special = fs::is_symlink_file(path) || fs::is_other(path);
+  fs::file_status status;
+  const bool special = !fs::status(path, status, /*follow=*/false) && !fs::is_regular_file(status);
   if (const std::error_code code = special ? overwrite(path, contents) : replace(path, contents))
     return failure("cannot write {}: {}", path, code.message());
   return {};
