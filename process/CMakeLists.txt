@@ -1,0 +1,3 @@
+tilefuzz_library(process
+  SOURCES channel.cpp child.cpp command.cpp descriptor.cpp
+  DEPENDS tilefuzz::diagnostic)
