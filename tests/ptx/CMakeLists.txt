@@ -1,0 +1,1 @@
+tilefuzz_test(ptx SOURCES ptx_test.cpp DEPENDS tilefuzz::ptx)
