@@ -15,8 +15,9 @@
 namespace tilefuzz::executor::gpu {
 
 struct Options {
-  // Empty means the one on PATH, or else the one in $CUDA_HOME or /usr/local/cuda.
-  std::string ptxas;
+  // Each is a path, or a program on PATH, in $CUDA_HOME/bin or in /usr/local/cuda/bin.
+  std::string ptxas = "ptxas";
+  std::string sanitizer = "compute-sanitizer";
   std::string driver = "libcuda.so.1";
   // Taken modulo the number of GPUs, so a worker may pass its own index.
   int device = 0;

@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "executor/executor.h"
 #include "launch/launch.h"
+#include "ptx/binding.h"
 
 namespace tilefuzz::executor::gpu {
 
@@ -21,12 +23,19 @@ struct Variant {
 struct Job {
   std::string cubin;
   launch::Launch launch;
-  std::vector<Variant> variants = {Variant{}};
+  std::vector<std::vector<uint8_t>> parameters;  // With zeros for the buffers' addresses.
+  std::vector<ptx::Place> places;                // Where each argument lies in them.
+  std::vector<Variant> variants;
+  bool hasGlobalVariables = false;  // Then each variant needs its own copy of the module.
 };
 
+// The job for a launch, with its cubin and its variants left for the caller to fill.
+[[nodiscard]] Job makeJob(const ptx::Binding& binding, const launch::Launch& launch);
+
+// Variants nearly always agree, and each result is sent on and compared with the answer.
+void addDistinct(Runs& runs, std::vector<launch::Argument> run);
+
 // The twin takes the seed as one more parameter.
-[[nodiscard]] inline std::string delayedName(const std::string& entry) {
-  return entry + "$delayed";
-}
+[[nodiscard]] std::string delayedName(const std::string& entry);
 
 }  // namespace tilefuzz::executor::gpu

@@ -8,9 +8,8 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
-#include <string_view>
+#include <vector>
 
 #include "executor/gpu/gpu.h"
 #include "executor/gpu/job.h"
@@ -23,11 +22,14 @@ namespace tilefuzz::executor::gpu {
                                                           const Source& code,
                                                           const launch::Launch& launch);
 
-// Runs many jobs in one process under one tool, which saves a start-up of seconds for each. It
-// gives the tool's reports, each as one line. They name the entry that they are about.
-[[nodiscard]] Result<std::vector<std::string>> runSanitizer(const Options& options,
-                                                            std::string_view tool,
-                                                            const std::vector<Job>& jobs);
+struct Sanitized {
+  std::vector<std::string> reports;  // Each is one line, and names the entry that it is about.
+  size_t jobsFinished = 0;           // A job that faults or hangs is the last to start.
+};
+
+// Runs many jobs in one process under one tool, which saves a start-up of seconds for each.
+[[nodiscard]] Result<Sanitized> runSanitizer(const Options& options, const std::string& tool,
+                                             const std::vector<Job>& jobs);
 
 // If these are the special arguments, runs their jobs and gives the exit status.
 [[nodiscard]] std::optional<int> replayIfAsked(int argc, const char* const* argv);

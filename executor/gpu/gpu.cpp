@@ -1,0 +1,45 @@
+#include "executor/gpu/gpu.h"
+
+#include "executor/gpu/assembler.h"
+#include "executor/gpu/device_process.h"
+#include "executor/gpu/toolkit.h"
+
+namespace tilefuzz::executor::gpu {
+namespace {
+
+class GpuExecutor final : public Executor {
+ public:
+  GpuExecutor(DeviceProcess device, std::string ptxas, int delayedRuns)
+      : device_(std::move(device)),
+        assembler_{std::move(ptxas), device_.chip()},
+        delayedRuns_(delayedRuns) {}
+
+  [[nodiscard]] std::string_view name() const override { return "gpu"; }
+
+  [[nodiscard]] Judged<Runs> run(const Source& code, const launch::Launch& launch) override {
+    const Judged<Job> job = assembler_.prepare(code, launch, delayedRuns_);
+    if (!job) return std::unexpected(job.error());
+    return device_.run(*job);
+  }
+
+ private:
+  DeviceProcess device_;
+  Assembler assembler_;
+  int delayedRuns_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Executor>> makeGpu(const Options& options) {
+  Result<DeviceProcess> device = DeviceProcess::start(options);
+  if (!device) return std::unexpected(device.error());
+  Result<std::string> ptxas = findTool(options.ptxas);
+  if (!ptxas) return std::unexpected(ptxas.error());
+  return std::make_unique<GpuExecutor>(std::move(*device), std::move(*ptxas), options.delayedRuns);
+}
+
+Probe probe(const Options& options) {
+  return {probeDriver(options), describeTool(options.ptxas), describeTool(options.sanitizer)};
+}
+
+}  // namespace tilefuzz::executor::gpu
