@@ -1,0 +1,13 @@
+tilefuzz_library(ir
+  SOURCES
+    build.cpp
+    indexing.cpp
+    kernel.cpp
+    node.cpp
+    op.cpp
+    rewrite.cpp
+    type.cpp
+    type_rules.cpp
+    uniformity.cpp
+    variable.cpp
+  DEPENDS tilefuzz::launch)
