@@ -1,0 +1,18 @@
+// Judges what a run left in memory against the interpreter's answer.
+#pragma once
+
+#include <vector>
+
+#include "launch/buffer.h"
+#include "launch/verdict.h"
+#include "oracle/expectation.h"
+
+namespace tilefuzz::oracle {
+
+// `match`, or a `mismatch` that shows the first wrong cells of the first wrong buffer. Its kind is
+// "wrong-value", "missing-write", "stray-write", "changed-input" or "wrong-row".
+// `actual` holds the arguments after the run, in the order and sizes of the expectation's inputs.
+[[nodiscard]] Judgement compare(const Expectation& expectation,
+                                const std::vector<launch::Argument>& actual);
+
+}  // namespace tilefuzz::oracle
