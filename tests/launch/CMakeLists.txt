@@ -1,0 +1,1 @@
+tilefuzz_test(launch SOURCES npy_test.cpp DEPENDS tilefuzz::launch)
