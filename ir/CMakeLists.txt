@@ -1,6 +1,9 @@
 tilefuzz_library(ir
   SOURCES
     build.cpp
+    capabilities.cpp
+    forms.cpp
+    forms_census.cpp
     indexing.cpp
     kernel.cpp
     node.cpp
