@@ -2,15 +2,24 @@ tilefuzz_library(ir
   SOURCES
     build.cpp
     capabilities.cpp
+    expression_parser.cpp
+    expression_printer.cpp
     forms.cpp
     forms_census.cpp
     indexing.cpp
     kernel.cpp
+    lexer.cpp
+    literals.cpp
     node.cpp
     op.cpp
+    parser.cpp
+    printer.cpp
     rewrite.cpp
+    signature_verifier.cpp
+    statement_parser.cpp
     type.cpp
     type_rules.cpp
     uniformity.cpp
     variable.cpp
+    verifier.cpp
   DEPENDS tilefuzz::launch)

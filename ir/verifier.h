@@ -27,4 +27,9 @@ struct Problem {
 // Only types and scopes, which hold for lowered programs too.
 [[nodiscard]] std::optional<Problem> verifyStructure(const Kernel& kernel);
 
+// The innermost node that breaks its type rule.
+[[nodiscard]] std::optional<Problem> findTypeProblem(const Node& node);
+// Whether a rank, an extent or the number of cells is out of range.
+[[nodiscard]] std::optional<std::string> findShapeProblem(const Type& type);
+
 }  // namespace tilefuzz::ir
