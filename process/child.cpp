@@ -135,7 +135,7 @@ Result<Child> Child::spawn(const Command& command, const MemoryFile* input,
   // cannot tie the child's life to ours.
   const pid_t parent = getpid();
   volatile int execError = 0;
-  const pid_t id = vfork();
+  const pid_t id = vfork();  // NOLINT(bugprone-unsafe-functions)
   if (id == 0) {
     isolate(parent, descriptors);
     execvpe(arguments[0], arguments.data(), environment.data());

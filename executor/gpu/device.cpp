@@ -143,6 +143,7 @@ class CudaDevice final : public Device {
     for (CUmodule module : std::exchange(modules_, {})) driver_.cuModuleUnload(module);
     const Layout layout = layOut(job.launch);
     std::vector<Prepared> all;
+    all.reserve(job.variants.size());
     for (size_t i = 0; i < job.variants.size(); ++i) all.push_back(prepare(job, layout, i));
     uint8_t* const images = pinned_.take(layout.size * (all.size() + 1));
     const auto imageAfter = [&](size_t variant) { return images + (variant + 1) * layout.size; };

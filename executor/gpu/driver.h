@@ -4,7 +4,6 @@
 #include <cuda.h>
 
 #include <string>
-#include <type_traits>
 
 #include "diagnostic/error.h"
 
@@ -29,7 +28,7 @@ struct DriverFailure {
 };
 
 struct Driver {
-#define TILEFUZZ_DECLARE(name) std::add_pointer_t<decltype(::name)> name = nullptr;
+#define TILEFUZZ_DECLARE(name) decltype (&::name)(name) = nullptr;
   TILEFUZZ_DRIVER_FUNCTIONS(TILEFUZZ_DECLARE)
 #undef TILEFUZZ_DECLARE
 

@@ -11,6 +11,7 @@
 #include "launch/verdict.h"
 #include "process/command.h"
 #include "process/encoding.h"
+#include "process/parallel.h"
 
 namespace tilefuzz::process {
 namespace {
@@ -83,6 +84,15 @@ TEST(Child, EndsWhenItsParentIsKilled) {
 TEST(Child, GivesAProgramItsChannel) {
   Child child = Child::spawn({{"sh", "-c", "cat <&3 >&3"}}).value();
   EXPECT_EQ(child.ask("hello", after(30s)).value(), "hello");
+}
+
+TEST(Parallel, DealsEachNumberOnce) {
+  using Hand = std::vector<size_t>;
+  const auto hands = onEachCore<Hand>(37, [](const Hand& hand) { return hand; }).value();
+  std::vector<int> dealt(37);
+  for (const Hand& hand : hands)
+    for (const size_t number : hand) ++dealt.at(number);
+  EXPECT_EQ(dealt, std::vector<int>(37, 1));
 }
 
 TEST(Command, CapturesBothStreams) {
