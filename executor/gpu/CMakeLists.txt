@@ -1,7 +1,11 @@
-tilefuzz_library(gpu SOURCES assembler.cpp delays.cpp device_process.cpp gpu.cpp job.cpp sanitizer
-                     .cpp toolkit.cpp DEPENDS tilefuzz::launch tilefuzz::process tilefuzz::ptx)
+tilefuzz_library(gpu
+  SOURCES assembler.cpp delays.cpp device_process.cpp gpu.cpp job.cpp sanitizer.cpp toolkit.cpp
+  DEPENDS tilefuzz::launch tilefuzz::process tilefuzz::ptx)
 
-    if (CUDAToolkit_FOUND) target_sources(tilefuzz_gpu PRIVATE device.cpp driver.cpp memory.cpp)
-        target_include_directories(tilefuzz_gpu SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
-            target_link_libraries(tilefuzz_gpu PRIVATE ${CMAKE_DL_LIBS}) else()
-                target_sources(tilefuzz_gpu PRIVATE device_absent.cpp) endif()
+if(CUDAToolkit_FOUND)
+  target_sources(tilefuzz_gpu PRIVATE device.cpp driver.cpp memory.cpp)
+  target_include_directories(tilefuzz_gpu SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(tilefuzz_gpu PRIVATE ${CMAKE_DL_LIBS})
+else()
+  target_sources(tilefuzz_gpu PRIVATE device_absent.cpp)
+endif()
