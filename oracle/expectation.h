@@ -13,13 +13,18 @@ namespace tilefuzz::oracle {
 struct Candidate {
   uint64_t bits = 0;
   double tolerance = 0;
+
+  bool operator==(const Candidate&) const = default;
 };
 
-// Cells that were stored to by ticket. Each must hold a different one of the candidates, of which
+// Cells of one row whose order is free. Each must hold a different one of the candidates, of which
 // there are more than cells where a capacity cut the row short.
 struct UnorderedRow {
   std::vector<int64_t> cells;
   std::vector<Candidate> candidates;
+  // Each ticket that was not used for a store lets one cell keep what it held before.
+  size_t unusedTickets = 0;
+  std::vector<Candidate> before;  // For each cell. Empty if every ticket was used.
 };
 
 // What a buffer must hold after the run. Cells are numbered as they lie in memory.

@@ -1,0 +1,26 @@
+tilefuzz_library(oracle
+  SOURCES
+    accesses.cpp
+    atomics.cpp
+    casts.cpp
+    compare.cpp
+    dependences.cpp
+    expectation.cpp
+    expressions.cpp
+    float_sum.cpp
+    floats.cpp
+    inputs.cpp
+    integers.cpp
+    interpreter.cpp
+    machine.cpp
+    number.cpp
+    places.cpp
+    stages.cpp
+    statements.cpp
+    storage.cpp
+    tickets.cpp
+    tiles.cpp
+    timeline.cpp
+    unordered.cpp
+    value.cpp
+  DEPENDS tilefuzz::ir)

@@ -1,0 +1,3 @@
+tilefuzz_test(oracle
+  SOURCES answers_test.cpp compare_test.cpp undefined_test.cpp
+  DEPENDS tilefuzz::oracle)
