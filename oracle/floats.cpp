@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <tuple>
 #include <utility>
 
 #include "oracle/float_sum.h"
@@ -98,6 +99,10 @@ Lane add(const Lane& x, const Lane& y, const FloatType& type) {
 }
 
 Lane multiply(const Lane& x, const Lane& y, const FloatType& type) {
+  // A compiler drops such a factor, and a sum then still has its terms.
+  for (const auto& [factor, other] : {std::tie(x, y), std::tie(y, x)})
+    if (other.note.terms != 0 && factor.note.isBlank() && std::abs(factor.real()) == 1)
+      return factor.real() > 0 ? other : negated(other);
   const Interval range = overCorners(x.range(), y.range(),
                                      [](double a, double b) { return splitProduct(a, b).range(); });
   const double product = x.real() * y.real();

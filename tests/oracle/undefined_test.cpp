@@ -173,6 +173,7 @@ TEST(Undefined, CompilersChoices) {
        "255"},
       {kSumOrder, "let t = reshape($(select(a == 0, 1, 96)), [2, 2]);\n let r = dot(t, t);",
        "f8e4m3", "f16"},
+      {kSumOrder, "h[0] = sum(f16(a * 2 - 3), 0) * $ + 2047.0;", "1.0", "2.0"},
       {kSumOrder, "atomic_add(h[0], f16(thread * $ + 1));", "500", "300"},
       {kDotPrecision, "let t = reshape(f32(a % 2 * $), [2, 2]);\n let r = dot(t, t);", "2049",
        "2047"},

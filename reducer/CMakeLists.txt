@@ -1,0 +1,13 @@
+tilefuzz_library(reducer
+  SOURCES
+    edits.cpp
+    expressions.cpp
+    inlining.cpp
+    names.cpp
+    reducer.cpp
+    shapes.cpp
+    signature.cpp
+    size.cpp
+    statements.cpp
+    unused.cpp
+  DEPENDS tilefuzz::oracle)

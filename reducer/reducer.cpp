@@ -1,0 +1,152 @@
+#include "reducer/reducer.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <unordered_set>
+
+#include "ir/printer.h"
+#include "ir/rewrite.h"
+#include "ir/verifier.h"
+#include "reducer/names.h"
+#include "reducer/size.h"
+#include "reducer/steps.h"
+
+namespace tilefuzz::reducer {
+namespace {
+
+// Where most edits are harmless, the search starts with all of them at once.
+enum class Start : uint8_t { One, All };
+
+struct Stage {
+  Step step;
+  Start start = Start::One;
+};
+
+// A query costs a compilation, so what removes most comes first. The polish waits until the
+// structure has stopped changing, since it would only be spent on code that is about to go.
+constexpr std::array<Stage, 14> kCuts = {{
+    {removeUnused, Start::All},
+    {deleteStatements, Start::All},
+    {dropHintsAndOptions, Start::All},
+    {unwrapControl},
+    {shrinkLaunch},
+    {useObservedValues},
+    {bypassOperators},
+    {inlineNames, Start::All},
+    {inlineCalls, Start::All},
+    {splitRecords},
+    {foldAssignments},
+    {simplifyStatements},
+    {simplifyParameters, Start::All},
+    {simplifyTypes, Start::All},
+}};
+constexpr std::array<Stage, 8> kPolish = {{
+    {exposeValues},
+    {useSimpleSources},
+    {mergeVariables},
+    {shrinkSizes},
+    {trimBuffers},
+    {dropUnitAxes},
+    {shrinkLiterals},
+    {simplifyInputs},
+}};
+
+class Search {
+ public:
+  Search(const ir::Kernel& kernel, const Predicate& stillFails, const Options& options)
+      : stillFails_(stillFails), options_(options) {
+    adopt(kernel);
+  }
+
+  Reduction run() {
+    do {
+      while (runAll(kCuts)) {
+      }
+    } while (runAll(kPolish));
+    if (const ir::Kernel tidy = withTidyNames(best_.kernel);
+        ir::print(tidy) != ir::print(best_.kernel))
+      std::ignore = !shouldStop() && tryKeeping(tidy);
+    return {best_.kernel, queries_, stopped_};
+  }
+
+ private:
+  bool runAll(std::span<const Stage> stages) {
+    const Size before = size_;
+    for (const Stage& stage : stages) runStage(stage);
+    return size_ < before;
+  }
+
+  // Walks once through the edits. A chunk that is refused is halved, and one that is accepted is
+  // doubled, so k needed edits among n cost about 2k log(n / k) queries. Accepted edits are no
+  // longer offered, which brings the next ones to the same position.
+  void runStage(const Stage& stage) {
+    size_t position = 0;
+    size_t chunk = stage.start == Start::All ? SIZE_MAX : 1;
+    while (!shouldStop()) {
+      Edits edits(position, chunk);
+      const ir::Kernel edited = stage.step(best_, edits);
+      if (edits.taken() == 0) return;
+      if (tryEdited(edited)) {
+        chunk = 2 * edits.taken();
+      } else {
+        position += edits.taken() == 1;
+        chunk = std::max<size_t>(edits.taken() / 2, 1);
+      }
+    }
+  }
+
+  bool tryEdited(const ir::Kernel& edited) {
+    ir::Kernel kernel = ir::retype(edited);
+    if (ir::verifyStructure(kernel)) return false;
+    // What an edit leaves unused goes with it, unless the failure has been seen to need such code.
+    if (!keepsUnused_) kernel = withoutUnused(std::move(kernel));
+    return sizeOf(kernel) < size_ && tryKeeping(kernel);
+  }
+
+  bool tryKeeping(const ir::Kernel& kernel) {
+    if (ir::verify(kernel) || !tried_.insert(ir::print(kernel)).second) return false;
+    Judged<oracle::Expectation> answer = oracle::interpret(kernel, {.stepLimit = stepLimit_});
+    if (!answer) return false;
+    ++queries_;
+    if (!stillFails_({kernel, std::move(*answer)})) return false;
+    adopt(kernel);
+    if (options_.onBest) options_.onBest(kernel);
+    return true;
+  }
+
+  void adopt(const ir::Kernel& kernel) {
+    best_ = {kernel};
+    size_ = sizeOf(kernel);
+    keepsUnused_ = sizeOf(withoutUnused(kernel)) < size_;
+    // An edit may make a loop endless, and that should not take seconds to find.
+    constexpr int64_t kSpareSteps = 1'000'000;
+    const Judged<oracle::Expectation> answer =
+        oracle::interpret(best_.kernel, {.observations = &best_.observations});
+    stepLimit_ = kSpareSteps + (answer ? 2 * answer->steps : 0);
+  }
+
+  bool shouldStop() {
+    stopped_ = stopped_ || (options_.shouldStop && options_.shouldStop());
+    return stopped_;
+  }
+
+  const Predicate& stillFails_;
+  const Options& options_;
+  Subject best_;
+  Size size_;
+  bool keepsUnused_ = false;
+  int64_t stepLimit_ = 0;
+  // Sizes only fall, so a text that comes again is one that was refused.
+  std::unordered_set<std::string> tried_;
+  int queries_ = 0;
+  bool stopped_ = false;
+};
+
+}  // namespace
+
+Reduction reduce(const ir::Kernel& kernel, const Predicate& stillFails, const Options& options) {
+  return Search(kernel, stillFails, options).run();
+}
+
+}  // namespace tilefuzz::reducer

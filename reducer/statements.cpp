@@ -1,0 +1,139 @@
+// Steps that remove or replace whole statements.
+#include <algorithm>
+
+#include "ir/build.h"
+#include "ir/indexing.h"
+#include "ir/rewrite.h"
+#include "reducer/steps.h"
+
+namespace tilefuzz::reducer {
+namespace {
+
+using ir::Op;
+
+// A name goes once nothing uses it, so only what does something is offered.
+ir::Stmt deleteFrom(const ir::Stmt& block, Edits& edits) {
+  std::vector<ir::Stmt> statements = block.operands();
+  for (auto statement = statements.rbegin(); statement != statements.rend(); ++statement) {
+    const bool onlyNames = statement->declares() && !statement->is(Op::For);
+    if (!onlyNames && edits.takeNext()) {
+      *statement = ir::block({});
+      continue;
+    }
+    for (size_t i = statement->size(); i-- > 0;)
+      if ((*statement)[i].is(Op::Block))
+        *statement = statement->withOperand(i, deleteFrom((*statement)[i], edits));
+  }
+  return ir::block(std::move(statements));
+}
+
+// An output with a cell for each element or thread that computes the value, and the store into it.
+std::pair<ir::Parameter, ir::Stmt> storeToNewOutput(const ir::Kernel& kernel,
+                                                    const ir::Expr& value) {
+  ir::Shape shape;
+  std::vector<ir::Expr> parts;
+  const auto addAxis = [&](int64_t extent, Op part) {
+    shape.push_back(extent);
+    parts.push_back(ir::leaf(part));
+  };
+  for (const auto& [extent, id] : {std::pair(kernel.grid.x, Op::BlockX),
+                                   {kernel.grid.y, Op::BlockY},
+                                   {kernel.grid.z, Op::BlockZ},
+                                   {kernel.subblocks, Op::Subblock}})
+    if (extent > 1) addAxis(extent, id);
+  const bool whole = parts.empty() && value.holdsTile();
+  for (const int64_t extent : value.shape()) addAxis(extent, Op::All);
+  if (!value.holdsTile()) addAxis(kernel.threads, Op::Thread);
+  if (shape.empty()) shape = {1};
+
+  const ir::Variable output("o", ir::Role::Parameter,
+                            ir::Type::global(value.element(), shape, launch::Access::Out));
+  return {{output}, ir::assign(whole ? ir::ref(output) : ir::index(ir::ref(output), parts), value)};
+}
+
+// The values that a statement computes at its top, and their operands.
+std::vector<ir::Expr> valuesOf(const ir::Stmt& statement) {
+  std::vector<ir::Expr> values;
+  const auto consider = [&](const ir::Node& node) {
+    if (node.type().isValue() && node.size() > 0) values.push_back(node);
+  };
+  for (const ir::Node& operand : statement.operands()) {
+    if (operand.isStatement()) continue;
+    std::ranges::for_each(operand.operands(), consider);
+    consider(operand);
+  }
+  // A variable that is only passed on shows as well by itself.
+  if (statement.info().rule == ir::Rule::Assign && statement[1].is(Op::Ref) &&
+      statement[1].type().isValue())
+    values.push_back(statement[1]);
+  return values;
+}
+
+// Whether the statement stores to a buffer parameter that nothing reads.
+bool onlyOutputs(const ir::Kernel& kernel, const ir::Stmt& statement) {
+  if (!(statement.is(Op::Assign) || statement.is(Op::MaskedStore)) ||
+      !statement[0].type().isGlobal())
+    return false;
+  return !ir::contains(kernel.body, [&](const ir::Node& node) {
+    return hasAny(node.info().effects, ir::Effects::Read) &&
+           ir::baseOf(node[0]) == ir::baseOf(statement[0]);
+  });
+}
+
+}  // namespace
+
+ir::Kernel deleteStatements(const Subject& subject, Edits& edits) {
+  ir::Kernel result = subject.kernel.withBody(deleteFrom(subject.kernel.body, edits));
+  for (ir::Stmt& function : result.functions)
+    function = function.withOperand(0, deleteFrom(function[0], edits));
+  return result;
+}
+
+ir::Kernel unwrapControl(const Subject& subject, Edits& edits) {
+  return replaceNodes(subject.kernel, edits, [](const ir::Node& node) -> std::vector<ir::Node> {
+    if (node.is(Op::While)) return {node[1], ir::ifElse(node[0], node[1])};
+    if (node.is(Op::For)) return {ir::substitute(node[3], {{node.variable(), node[0]}})};
+    if (!node.is(Op::If)) return {};
+    if (node[2].size() == 0) return {node[1]};
+    if (node[1].size() == 0) return {node[2], ir::ifElse(node[0], node[2])};
+    return {node[1], node[2], ir::block({node[1], node[2]})};
+  });
+}
+
+ir::Kernel simplifyStatements(const Subject& subject, Edits& edits) {
+  return replaceNodes(subject.kernel, edits, [](const ir::Node& node) -> std::vector<ir::Node> {
+    if (node.is(Op::Update) || node.is(Op::MaskedStore)) return {ir::assign(node[0], node[1])};
+    if (node.is(Op::Eval) && ir::isAtomic(node[0].op()))
+      return {ir::assign(node[0][0], node[0].operands().back())};
+    if (node.is(Op::For) && node[2].integer() != 1)
+      return {node.withOperand(2, ir::literal(1, node[2].element()))};
+    std::vector<ir::Stmt> atomics;
+    if (node.is(Op::Let) || node.is(Op::Var) || node.is(Op::Assign))
+      ir::visit(node, [&](const ir::Node& inner) {
+        if (ir::isAtomic(inner.op())) atomics.emplace_back(Op::Eval, std::vector{inner});
+      });
+    return atomics;
+  });
+}
+
+ir::Kernel exposeValues(const Subject& subject, Edits& edits) {
+  ir::Kernel result = subject.kernel;
+  bool exposed = false;
+  const auto expose = [&](const ir::Node& node) -> std::optional<ir::Node> {
+    if (!node.isStatement()) return node;
+    if (node.is(Op::Block)) return std::nullopt;
+    if (exposed) return ir::block({});
+    for (const ir::Expr& value : valuesOf(node)) {
+      if (!edits.takeNext()) continue;
+      auto [output, store] = storeToNewOutput(subject.kernel, value);
+      result.parameters.push_back(std::move(output));
+      exposed = true;
+      return store;
+    }
+    return onlyOutputs(subject.kernel, node) ? std::optional(ir::block({})) : std::nullopt;
+  };
+  result.body = ir::rewrite(result.body, nullptr, expose);
+  return result;
+}
+
+}  // namespace tilefuzz::reducer
