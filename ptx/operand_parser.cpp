@@ -163,7 +163,7 @@ class OperandParser {
   }
 
   Operand number() {
-    const Operand value = literal(lexer_.take());
+    Operand value = literal(lexer_.take());
     if (value.kind != Kind::Integer || !lexer_.accept("(")) return value;
     Operand masked = group(Kind::Masked, ")");
     masked.value = value.value;

@@ -10,8 +10,9 @@
 namespace tilefuzz::executor {
 
 struct SimulatorOptions {
-  // A block whose warps together execute more instructions than this is a `hang`.
-  int64_t stepLimit = 30'000'000;
+  // A block that takes more steps than this is a `hang`. An addition by a warp is one step, and
+  // slower instructions count for more, so that the default passes in a few seconds.
+  int64_t stepLimit = 200'000'000;
 };
 
 // A simulator keeps its memory from one run to the next, so keep it for as long as there is work.

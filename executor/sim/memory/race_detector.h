@@ -1,0 +1,73 @@
+// Decides which accesses to shared and global memory race. A read that races gets a doubtful value.
+// Two writes that race end the run, unless they write the same value.
+#pragma once
+
+#include <cstdint>
+
+#include "executor/sim/doubt.h"
+#include "executor/sim/memory/hindsight.h"
+#include "executor/sim/memory/shadow.h"
+
+namespace tilefuzz::executor::sim {
+
+class Reporter;
+
+// Atomic and volatile accesses are strong. Two strong accesses do not race within their scope.
+enum class Strength : uint8_t { Plain, Block, Grid };
+
+// The thread that makes an access, and what it knows.
+struct Accessor {
+  Stamp stamp;
+  Strength strength = Strength::Plain;
+  Time barrierTime = kNever;  // Of the last barrier that its whole block passed.
+  uint64_t sequence = 0;
+  const SharedView* view = nullptr;
+
+  [[nodiscard]] bool isStrong() const { return strength != Strength::Plain; }
+
+  // The answer of `follows` in the usual cases, and else false.
+  [[nodiscard]] bool plainlyFollows(Span accesses) const {
+    const ThreadId apart = (accesses.first ^ stamp.thread) | (accesses.last ^ stamp.thread);
+    return accesses.time == kNever || (apart == 0 && accesses.time != kInFlight) ||
+           (blockOf(apart) == 0 && accesses.time < barrierTime);
+  }
+  // Whether all those accesses happen before this one.
+  [[nodiscard]] bool follows(Span accesses) const {
+    return plainlyFollows(accesses) || (*view)->seen.covers(accesses);
+  }
+  [[nodiscard]] bool follows(Stamp access) const {
+    return follows(Span{access.thread, access.thread, access.time});
+  }
+};
+
+// Each access is to the bytes of one word that `mask` selects. Values are placed as in the word.
+class RaceDetector {
+ public:
+  RaceDetector(Reporter& reporter, const LateWrites& foreseen)
+      : reporter_(reporter), foreseen_(foreseen) {}
+
+  [[nodiscard]] Doubt read(const Accessor& reader, Place place, uint32_t mask);
+  // `changed` has the bits in which the write differs from what is there.
+  void write(const Accessor& writer, Place place, uint32_t mask, uint32_t bits, uint32_t changed);
+  // The thread has waited for its asynchronous copy to this word.
+  void land(const Accessor& copier, Place place);
+  // The doubt that later writes cast on a read. `read` includes it.
+  [[nodiscard]] Doubt foresee(const Accessor& reader, Place place, uint32_t mask);
+
+  [[nodiscard]] LateWrites& lateWrites() { return lateWrites_; }
+
+ private:
+  struct Write;
+
+  [[nodiscard]] const LateWrite* findLateRival(const Accessor& accessor, Place place, uint32_t mask,
+                                               uint32_t bits, uint32_t unknown) const;
+  void change(const Write& write, History& history);
+  void repeat(const Write& write, History& history);
+  void recordLate(const Write& write);
+
+  Reporter& reporter_;
+  const LateWrites& foreseen_;
+  LateWrites lateWrites_;
+};
+
+}  // namespace tilefuzz::executor::sim

@@ -1,0 +1,1 @@
+tilefuzz_test(sim SOURCES checks_test.cpp DEPENDS tilefuzz::sim)
