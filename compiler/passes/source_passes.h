@@ -1,0 +1,23 @@
+// The front half of the compiler: passes from source programs to source programs.
+//
+// After them no call, record, lazy op or padding is left. Each pass expects those with a twin that
+// come before it to have run. Their programs differ from the language in two ways: they may compute
+// an undefined value that nothing uses, and the last pass brings in ops on the lanes of a warp.
+#pragma once
+
+#include <span>
+
+#include "compiler/pass.h"
+
+namespace tilefuzz::compiler {
+
+extern const Pass kInlineCalls;
+extern const Pass kSplitRecords;
+extern const Pass kInlineLets;
+extern const Pass kGuardBounds;
+extern const Pass kLowerTernaries;
+
+// In the order in which they run.
+[[nodiscard]] std::span<const Pass* const> sourcePasses();
+
+}  // namespace tilefuzz::compiler
