@@ -36,8 +36,8 @@ struct Compiled {
 // The optimised LLVM module, as text.
 [[nodiscard]] Judged<std::string> compileToLlvm(const ir::Kernel& kernel, const Options& options);
 
-// Runs the named tile passes alone, in the order given, or else all of them. A pass that needs the
-// work of others brings their naive twins with it.
+// Runs the named tile passes alone, in their usual order, or else all of them. A pass that needs
+// the work of others brings their naive twins with it.
 [[nodiscard]] Judged<ir::Kernel> runPasses(const ir::Kernel& kernel, const Options& options,
                                            const std::optional<std::vector<std::string>>& names);
 
@@ -45,6 +45,7 @@ struct Compiled {
 [[nodiscard]] Result<void> checkOptions(const Options& options);
 
 // What `disabled` accepts, in the order in which they run. The last is "llvm", LLVM's optimiser.
+// Disabling a pass that has only one way to do its job changes nothing.
 [[nodiscard]] std::vector<std::string_view> passNames();
 
 enum class FaultKind : uint8_t { WrongCode, Performance };

@@ -35,7 +35,8 @@ class Faults {
 
 struct Pass {
   std::string_view name;
-  ir::Kernel (*run)(const ir::Kernel&, const Faults&);
+  // Null where the twin is the only way.
+  ir::Kernel (*run)(const ir::Kernel&, const Faults&) = nullptr;
   // For a pass that cannot be left out: the plainest way to do its job. No fault reaches it.
   ir::Kernel (*twin)(const ir::Kernel&) = nullptr;
   std::span<const Fault> faults;

@@ -1,0 +1,34 @@
+add_subdirectory(passes)
+
+tilefuzz_library(compiler
+  SOURCES
+    compiler.cpp
+    options.cpp
+    pipeline.cpp
+    llvm/arithmetic.cpp
+    llvm/emit.cpp
+    llvm/instructions.cpp
+    llvm/nvptx.cpp
+    lowering/accesses.cpp
+    lowering/allocate_shared.cpp
+    lowering/assign_layouts.cpp
+    lowering/convert_layouts.cpp
+    lowering/find_uniform.cpp
+    lowering/insert_barriers.cpp
+    lowering/isolate_tiles.cpp
+    lowering/layout_propagation.cpp
+    lowering/layouts.cpp
+    lowering/lower_dots.cpp
+    lowering/lower_reductions.cpp
+    lowering/lower_scans.cpp
+    lowering/lower_tiles.cpp
+    lowering/pipeline_loops.cpp
+    lowering/places.cpp
+    lowering/remove_barriers.cpp
+    lowering/sequence.cpp
+    lowering/swizzle_shared.cpp
+    lowering/thread_accesses.cpp
+    lowering/thread_tiles.cpp
+    lowering/vectorize_accesses.cpp
+  DEPENDS tilefuzz::ir tilefuzz::source_passes)
+tilefuzz_link_llvm(tilefuzz_compiler passes nvptxcodegen nvptxdesc nvptxinfo)
