@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "ir/kernel.h"
 
@@ -23,10 +24,10 @@ class Form {
   static constexpr size_t kPerKind = 128;
   static constexpr size_t kSlots = 4 * kPerKind;
 
-  constexpr Form(Op op) : Form(Kind::Op, op) {}
-  constexpr Form(ElementType element) : Form(Kind::Element, element) {}
-  constexpr Form(HintKind hint) : Form(Kind::Hint, hint) {}
-  constexpr Form(Feature feature) : Form(Kind::Feature, feature) {}
+  constexpr Form(Op op) : Form(Kind::Op, std::to_underlying(op)) {}
+  constexpr Form(ElementType element) : Form(Kind::Element, std::to_underlying(element)) {}
+  constexpr Form(HintKind hint) : Form(Kind::Hint, std::to_underlying(hint)) {}
+  constexpr Form(Feature feature) : Form(Kind::Feature, std::to_underlying(feature)) {}
 
   // One word, for tables: "AtomicAdd", "f16", "stages", "Gather".
   [[nodiscard]] std::string name() const;
@@ -41,7 +42,7 @@ class Form {
 
  private:
   enum class Kind : uint8_t { Op, Element, Hint, Feature };
-  constexpr Form(Kind kind, auto value) : kind_(kind), value_(static_cast<uint8_t>(value)) {}
+  constexpr Form(Kind kind, uint8_t value) : kind_(kind), value_(value) {}
 
   Kind kind_;
   uint8_t value_;

@@ -1,0 +1,2 @@
+add_executable(generator_census generator_census.cpp)
+target_link_libraries(generator_census PRIVATE tilefuzz::generator)

@@ -1,0 +1,29 @@
+tilefuzz_library(generator
+  SOURCES
+    accesses.cpp
+    atomics.cpp
+    branches.cpp
+    builder.cpp
+    conditions.cpp
+    conversions.cpp
+    cost.cpp
+    facts.cpp
+    functions.cpp
+    generator.cpp
+    loops.cpp
+    memory.cpp
+    operands.cpp
+    parameters.cpp
+    plan.cpp
+    pool.cpp
+    positions.cpp
+    products.cpp
+    range.cpp
+    repair.cpp
+    statements.cpp
+    steps.cpp
+    steps_identities.cpp
+    steps_tiles.cpp
+    terms.cpp
+    variables.cpp
+  DEPENDS tilefuzz::ir tilefuzz::oracle)

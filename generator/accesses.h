@@ -1,0 +1,34 @@
+// Accesses to new global buffers, each of which is made to measure for its access.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "generator/builder.h"
+
+namespace tilefuzz::generator {
+
+struct AccessRequest {
+  launch::Access access = launch::Access::In;
+  Type value;
+  // The access goes to different cells for each combination of these.
+  std::vector<Coordinate> coordinates;
+  std::optional<ir::Initializer> contents;
+  bool mayReachOutside = false;
+};
+
+struct Access {
+  Expr place;
+  std::optional<Expr> guard;  // Where it fails, the place is outside the buffer.
+};
+
+[[nodiscard]] Access newAccess(Builder& b, const AccessRequest& request);
+
+// The value of a place, with a literal instead where the guard fails.
+[[nodiscard]] Expr readGuarded(Builder& b, const Access& access);
+// Values of exactly this type, from a new input.
+[[nodiscard]] Expr loadInput(Builder& b, const Type& type, bool guarded = false);
+// Emits a store of the value to a new output.
+void storeOutput(Builder& b, const Expr& value);
+
+}  // namespace tilefuzz::generator

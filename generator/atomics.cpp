@@ -1,0 +1,273 @@
+#include "generator/atomics.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "generator/accesses.h"
+#include "generator/branches.h"
+#include "generator/conditions.h"
+#include "generator/conversions.h"
+#include "generator/memory.h"
+#include "generator/operands.h"
+#include "generator/parameters.h"
+#include "generator/positions.h"
+#include "generator/statements.h"
+#include "generator/steps.h"
+
+namespace tilefuzz::generator {
+namespace {
+
+using enum ElementType;
+using launch::Access::InOut;
+using launch::Access::Out;
+
+// clang-format off
+constexpr auto kPrivateOps = std::to_array<Weighted<Op>>({
+    {Op::AtomicAdd, 4}, {Op::AtomicMin, 2}, {Op::AtomicMax, 2}, {Op::AtomicAnd, 2},
+    {Op::AtomicOr, 2}, {Op::AtomicXor, 2}, {Op::AtomicExch, 3}, {Op::AtomicCas, 4}});
+constexpr auto kCommutingOps = std::to_array<Weighted<Op>>({
+    {Op::AtomicAdd, 10}, {Op::AtomicMin, 2}, {Op::AtomicMax, 2}, {Op::AtomicAnd, 2},
+    {Op::AtomicOr, 2}, {Op::AtomicXor, 2}});
+constexpr auto kBinCounts = std::to_array<Weighted<int64_t>>({
+    {1, 6}, {2, 2}, {3, 1}, {4, 3}, {8, 2}, {16, 2}, {32, 1}});
+// clang-format on
+
+constexpr double kLargestTerm = 1000;
+
+// An element type for which the atomic exists. The type rule knows which those are.
+ElementType drawElementFor(Builder& b, Op op) {
+  const ElementType element = drawNumeric(b);
+  const Variable probe("probe", ir::Role::Shared, Type::shared(element, {1}));
+  std::vector<Expr> operands(op == Op::AtomicCas ? 3 : 2, constant(0, element));
+  operands.front() = ir::ref(probe);
+  const bool exists = Expr(op, operands).type().isValid();
+  return exists && (!isFloat(element) || b.has(Feature::FloatAtomic)) ? element : I32;
+}
+
+// Whether the atomic is a tile's or each thread's, and where its cells are.
+struct Site {
+  Shape shape;
+  bool shared = false;
+};
+
+Site drawSite(Builder& b) {
+  Site site;
+  if (b.allowsTiles() && (!b.has(Op::Thread) || b.random().coin()))
+    site.shape = b.random().chance(0.1) ? Shape{1} : drawTileShape(b);
+  site.shared = b.has(Op::Shared) && !b.scope().divergent && b.chance(Odds::SharedAtomic);
+  const Type place =
+      site.shared ? Type::shared(I32, site.shape) : Type::global(I32, site.shape, InOut);
+  if (!b.has(ir::atomicFeature(place)) || !b.has(Op::Load)) b.fail();
+  return site;
+}
+
+int64_t contendersInBlock(Builder& b, const Site& site) {
+  return site.shape.empty() ? b.kernel().threads : ir::cellCount(site.shape);
+}
+
+int64_t blockCount(Builder& b) { return b.kernel().grid.count() * b.kernel().subblocks; }
+
+// A value for each thread or element that depends on what is in scope, within the given limits.
+Expr drawTerm(Builder& b, const Type& type, double lo, double hi) {
+  return b.uniformIf(type.isTile(), [&] {
+    const std::optional<Expr> start =
+        b.random().coin() ? adapt(b, startingValue(b), type) : std::nullopt;
+    const Expr value = start && start->holdsTile() == type.isTile() ? *start : operand(b, type);
+    const std::optional<Expr> term = confine(b, value, lo, hi);
+    const bool suits = term && b.rangeOf(*term).grain == 1;
+    return suits ? *term : constant(1, type.element);
+  });
+}
+
+// An index below the count for each thread or element, which most often differs between them.
+Expr drawBin(Builder& b, const Shape& shape, int64_t count) {
+  const Type type = Type::value(I32, shape);
+  if (shape.empty() && count == 1) return ir::i32(0);
+  const std::optional<Expr> bin = asIndex(b, fullOperand(b, type), count);
+  if (!bin) b.fail();
+  return bin.value_or(ir::i32(0));
+}
+
+// Sometimes only some threads take part.
+void perhapsGuarded(Builder& b, const Site& site, const Builder::Action& write) {
+  if (!b.has(Op::If) || !b.chance(Odds::GuardAtomic) || !site.shape.empty()) return write();
+  emitIf(b, drawCondition(b), write);
+}
+
+Memory sharedCells(Builder& b, ElementType element, const Shape& shape, const Expr& contents) {
+  const Memory memory = declareShared(b, Type::shared(element, shape));
+  fill(b, memory, contents);
+  b.addMemory(memory);
+  return memory;
+}
+
+// The result is used several times, or stands where it is evaluated once or not at all.
+void useResult(Builder& b, const Expr& atomic) {
+  if (!b.admits(atomic)) return b.fail();
+  const Type& type = atomic.type();
+  if (b.random().chance(0.08)) return b.emit(ir::let(b.name("unused"), atomic));
+  if (b.random().chance(0.15)) {
+    const Expr other = operand(b, type);
+    b.let(type.isScalar() && b.random().coin() ? either(drawCondition(b), atomic, other)
+                                               : binary(Op::Max, atomic, other));
+    return;
+  }
+  const Expr old = b.let(atomic, "old");
+  b.let(grow(b, old));
+  if (b.random().chance(0.75)) b.addValue(old, false);
+}
+
+Expr unorderedBuffer(Builder& b, ElementType element, const Shape& shape) {
+  Type type = Type::global(element, shape, Out);
+  type.unordered = true;
+  return addBuffer(b, denseBuffer(b, type));
+}
+
+// Leading indices that give each of the coordinates rows of its own.
+Coordinate rowOf(const std::vector<Coordinate>& coordinates) {
+  Coordinate row{ir::i32(0)};
+  for (const auto& [index, extent] : coordinates)
+    row = {plus(times(row.index, extent), index), row.extent * extent};
+  return row;
+}
+
+// Draws a ticket, and stores one or two values at it.
+void drawAndStore(Builder& b, const Expr& counter, const Coordinate& row, int64_t tickets,
+                  const std::optional<Expr>& givenSlots = {}) {
+  const Type payload = Type::value(drawNumeric(b), counter.shape());
+  const Stmt draw = ir::let(b.name("pos"), binary(Op::AtomicAdd, counter, ir::i32(1)));
+  const Expr ticket = ir::ref(draw.variable());
+  const bool limited = counter.shape().empty() && (givenSlots || b.chance(Odds::Capacity));
+  int64_t capacity = limited && b.random().coin() ? b.random().between(1, tickets) : tickets;
+  if (givenSlots) capacity = givenSlots->shape().back();
+  const int64_t offset = !givenSlots && b.random().chance(0.2) ? b.random().between(1, 4) : 0;
+  std::vector<Stmt> stores;
+  for (int left = givenSlots ? 1 : b.random().pick({1, 1, 2}); left > 0; --left) {
+    const bool hasRows = row.extent > 1 || row.index.type().isTile();
+    const Expr slots = givenSlots ? *givenSlots
+                                  : unorderedBuffer(b, payload.element,
+                                                    hasRows ? Shape{row.extent, capacity + offset}
+                                                            : Shape{capacity + offset});
+    const Expr at = plus(ticket, offset);
+    const Expr place = ir::index(slots, hasRows ? std::vector{row.index, at} : std::vector{at});
+    const Expr value = fullOperand(b, Type::value(slots.element(), payload.shape));
+    stores.push_back(ir::assign(place, value));
+  }
+  b.emit(draw);
+  // The ranges do not know how many tickets there are.
+  b.facts().bind(draw.variable(), binary(Op::Min, ticket, tickets - 1));
+  const auto store = [&] {
+    for (const Stmt& each : stores) b.emit(each);
+  };
+  limited ? emitIf(b, binary(Op::Lt, ticket, number(b, capacity)), store) : store();
+}
+
+void ticketsInGlobal(Builder& b, const Site& site) {
+  std::vector<Coordinate> rows = b.random().coin() ? b.blockIds() : std::vector<Coordinate>{};
+  const int64_t tickets =
+      contendersInBlock(b, site) * b.repeats() * (rows.empty() ? blockCount(b) : 1);
+  if (!site.shape.empty() || b.random().chance(0.3)) {
+    const int64_t buckets = b.random().pick({2, 3, 4});
+    rows.push_back({b.let(drawBin(b, site.shape, buckets), "bucket"), buckets});
+  }
+  const Coordinate row = rowOf(rows);
+  const Expr counts = addBuffer(
+      b, denseBuffer(b, Type::global(I32, {row.extent}, InOut), {ir::Initializer::Kind::Zeros}));
+  perhapsGuarded(b, site, [&] { drawAndStore(b, ir::index(counts, {row.index}), row, tickets); });
+}
+
+void ticketsInShared(Builder& b) {
+  const Coordinate row = rowOf(coordinates(b, false));
+  const Memory count = sharedCells(b, I32, {1}, ir::i32(0));
+  const Expr counter = count.at({ir::i32(0)});
+  const int64_t threads = b.kernel().threads;
+  b.pool().setHidden(count.root, true);
+  if (b.has(Feature::UnorderedShared) && b.allowsTiles() && b.random().chance(0.7)) {
+    // All threads draw, so that every slot is written before the copy.
+    const int64_t capacity = std::min<int64_t>(threads, b.random().pick({4, 16, 32}));
+    Type type = Type::shared(drawNumeric(b), {capacity});
+    type.unordered = true;
+    const Expr slots = ir::ref(declareShared(b, type).name);
+    drawAndStore(b, counter, {ir::i32(0)}, threads, slots);
+    const Expr kept = unorderedBuffer(b, type.element, {row.extent, capacity});
+    b.emit(ir::assign(ir::index(kept, {row.index, ir::leaf(Op::All)}), ir::read(slots)));
+  } else {
+    perhapsGuarded(b, {}, [&] { drawAndStore(b, counter, row, threads); });
+  }
+  b.pool().setHidden(count.root, false);
+}
+
+}  // namespace
+
+void privateAtomic(Builder& b) {
+  const Op op = b.random().draw(kPrivateOps);
+  const Site site = drawSite(b);
+  if (b.hasFailed() || !b.has(op)) return b.fail();
+  const Type type = Type::value(drawElementFor(b, op), site.shape);
+  // `cas` has to find what it expects in some cells and not in others.
+  const int64_t most = op == Op::AtomicCas ? 2 : byteSize(type.element) == 2 ? 7 : 63;
+  const int64_t least = isUnsigned(type.element) || op == Op::AtomicCas ? 0 : -most;
+  std::vector<Expr> operands;
+  std::optional<Memory> memory;
+  if (site.shared) {
+    const Shape shape = type.isTile() ? type.shape : Shape{b.kernel().threads};
+    memory = sharedCells(b, type.element, shape, drawTerm(b, type, least, most));
+    operands.push_back(type.isTile() ? memory->whole() : ownCell(b, *memory));
+    b.pool().setHidden(memory->root, true);
+  } else {
+    operands.push_back(newAccess(b, {InOut, type, coordinates(b, type.isScalar()),
+                                     randomIn(b.random(), least, most)})
+                           .place);
+  }
+  if (op == Op::AtomicCas) operands.push_back(drawTerm(b, type, least, most));
+  operands.push_back(drawTerm(b, type, -63, 63));
+  if (b.random().chance(0.3))
+    perhapsGuarded(b, site, [&] { useResult(b, {op, operands}); });
+  else
+    useResult(b, {op, operands});
+  if (memory) b.pool().setHidden(memory->root, false);
+}
+
+void contendedAtomic(Builder& b) {
+  const Op op = b.random().draw(kCommutingOps);
+  const Site site = drawSite(b);
+  if (b.hasFailed() || !b.has(op)) return b.fail();
+  const Type type = Type::value(drawElementFor(b, op), site.shape);
+  // A tile either scatters into bins, or meets the tiles of other blocks and trips cell for cell.
+  const bool scatters = type.isScalar() || (b.has(Feature::Scatter) && b.random().chance(0.6));
+  const Shape cells = scatters ? Shape{b.random().draw(kBinCounts)} : site.shape;
+  const int64_t contenders =
+      (scatters ? contendersInBlock(b, site) : 1) * b.repeats() * blockCount(b);
+  const double room = op == Op::AtomicAdd ? (exactLimit(type.element) - 8) / contenders : 100;
+  const double most = std::min({std::floor(room), kLargestTerm, exactLimit(type.element)});
+  if (most < 1) return b.fail();
+  const int64_t start = op == Op::AtomicAnd ? 255 : op == Op::AtomicMin ? 100 : 0;
+  std::optional<Memory> memory;
+  if (site.shared) memory = sharedCells(b, type.element, cells, constant(start, type.element));
+  const ir::Initializer contents{ir::Initializer::Kind::Fill,
+                                 {constant(start, type.element).attributes().number}};
+  const Expr buffer =
+      memory ? memory->whole()
+             : addBuffer(b, denseBuffer(b, Type::global(type.element, cells, InOut), contents));
+  if (memory) b.pool().setHidden(memory->root, true);
+  perhapsGuarded(b, site, [&] {
+    const Expr place = scatters ? ir::index(buffer, {drawBin(b, site.shape, cells[0])}) : buffer;
+    const Expr term = op == Op::AtomicAdd && b.random().chance(0.3)
+                          ? constant(1, type.element)
+                          : drawTerm(b, type, -most, most);
+    b.emit(unary(Op::Eval, binary(op, place, term)));
+  });
+  if (memory) b.pool().setHidden(memory->root, false);
+}
+
+void storeByTicket(Builder& b) {
+  Site site = drawSite(b);
+  if (b.hasFailed() || !b.plan().limits.forms.containsAll({Op::AtomicAdd, Feature::Unordered}))
+    return b.fail();
+  if (!site.shape.empty() && (!b.has(Feature::Scatter) || b.random().coin())) return b.fail();
+  if (site.shape.size() > 1) site.shape = {site.shape.back()};
+  site.shared&& site.shape.empty() ? ticketsInShared(b) : ticketsInGlobal(b, site);
+}
+
+}  // namespace tilefuzz::generator

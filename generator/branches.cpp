@@ -1,0 +1,153 @@
+#include "generator/branches.h"
+
+#include <algorithm>
+
+#include "generator/conditions.h"
+#include "generator/conversions.h"
+#include "generator/operands.h"
+#include "generator/parameters.h"
+#include "generator/positions.h"
+#include "generator/statements.h"
+#include "generator/variables.h"
+#include "ir/rewrite.h"
+
+namespace tilefuzz::generator {
+namespace {
+
+constexpr size_t kMaxDepth = 3;
+
+Scope armOf(Builder& b, const Expr& condition) {
+  const Range truth = b.rangeOf(condition);
+  const bool uniform = b.isUniform(condition);
+  const bool runsOnce = b.repeats() == 1 && b.blockIds().empty();
+  return {.condition = condition,
+          .divergent = !uniform,
+          .mayNotRun = truth.hi == 0 || (truth.lo == 0 && uniform && runsOnce),
+          .neverRuns = truth.hi == 0};
+}
+
+// A load past the end of a buffer or a division by zero, which a compiler must not move to where it
+// would run.
+void strayOperation(Builder& b) {
+  const int64_t extent = b.random().pick({1, 4, 16});
+  const ElementType element = drawNumeric(b);
+  if (isInteger(element) && b.random().chance(0.3)) {
+    const Expr dividend = operand(b, Type::value(element));
+    b.let(binary(Op::Div, dividend, scalarParameter(b, 0, element)));
+    return;
+  }
+  const Type type = Type::global(element, {extent}, launch::Access::In);
+  const Expr table = addBuffer(b, denseBuffer(b, type, drawContents(b.random(), element, extent)));
+  const Expr end = scalarParameter(b, extent);
+  const bool tile = b.allowsTiles() && b.random().coin();
+  b.let(ir::read(ir::index(table, {tile ? ir::slice(end, extent) : end})));
+}
+
+// Under a varying condition, the only shared cell that a thread can safely write is its own.
+void branchOnOwnCells(Builder& b, const Expr& condition, const Memory& memory) {
+  const Expr cell = ownCell(b, memory);
+  const auto arm = [&] {
+    b.addValue(cell, true, false);
+    writeBody(b);
+    assignTo(b, cell);
+  };
+  b.pool().setHidden(memory.root, true);
+  emitIf(b, condition, arm, b.chance(Odds::Else) ? Builder::Action(arm) : nullptr);
+  b.pool().setHidden(memory.root, false);
+}
+
+// Often the condition reads something that the arms can write.
+struct Subject {
+  Expr condition;
+  std::optional<State> state;
+};
+
+Subject drawSubject(Builder& b) {
+  if (b.random().coin()) return {drawCondition(b)};
+  const State state = drawState(b);
+  const std::optional<Expr> scalar = adapt(b, state.value, Type::value(state.value.element()));
+  if (!scalar) return {drawCondition(b)};
+  const Expr condition = test(b, *scalar);
+  const bool writable = !state.memory || b.isUniform(condition);
+  return {condition, writable && b.chance(Odds::Disturb) ? std::optional(state) : std::nullopt};
+}
+
+}  // namespace
+
+Stmt writeScope(Builder& b, const Scope& scope, const Builder::Action& write) {
+  return b.nest(scope, [&] {
+    if (scope.neverRuns && b.has(Op::Load) && b.has(Feature::ScalarParameter) &&
+        b.chance(Odds::StrayAccess))
+      strayOperation(b);
+    write();
+    drain(b);
+  });
+}
+
+void emitIf(Builder& b, const Expr& condition, const Builder::Action& then,
+            const Builder::Action& otherwise) {
+  b.useInHeader(condition);
+  const Scope holds = armOf(b, condition);
+  const Scope fails = armOf(b, unary(Op::Not, condition));
+  const Stmt first = writeScope(b, holds, then);
+  const Stmt second = otherwise ? writeScope(b, fails, otherwise) : Stmt();
+  b.emitCompound(ir::ifElse(condition, first, second));
+}
+
+bool mayNest(Builder& b) {
+  if (b.depth() >= kMaxDepth) b.fail();
+  return !b.hasFailed();
+}
+
+void branch(Builder& b) {
+  if (!mayNest(b)) return;
+  Expr condition = drawCondition(b);
+  if (b.random().chance(0.15)) condition = b.let(condition);
+  if (!b.scope().divergent && !b.isUniform(condition) && b.chance(Odds::OwnCellInBranch))
+    if (const std::optional<Memory> memory = pickMemory(b, [&](const Memory& each) {
+          return each.writable && each.name.type().isShared() &&
+                 ir::cellCount(each.shape) >= b.kernel().threads;
+        }))
+      return branchOnOwnCells(b, condition, *memory);
+  const auto arm = [&] { writeBody(b); };
+  emitIf(b, condition, arm, b.chance(Odds::Else) ? Builder::Action(arm) : nullptr);
+}
+
+void adjacentBranches(Builder& b) {
+  if (!mayNest(b)) return;
+  const auto [condition, state] = drawSubject(b);
+  const Builder::Action arm = [&] { writeBody(b); };
+  const Builder::Action disturbing = [&] { disturb(b, *state); };
+  const bool inElse = b.random().chance(0.25);
+  const Builder::Action& special = state ? disturbing : arm;
+  emitIf(b, condition, inElse ? arm : special, inElse ? special : nullptr);
+  // A variable that the second branch declares for itself must not come between them.
+  const size_t between = b.position();
+  emitIf(b, b.random().chance(0.85) ? condition : unary(Op::Not, condition), arm,
+         b.random().chance(0.3) ? arm : nullptr);
+  b.moveDown(between - 1);
+}
+
+void branchWithCommonEnds(Builder& b) {
+  if (!mayNest(b)) return;
+  const auto [condition, state] = drawSubject(b);
+  b.useInHeader(condition);
+  const Scope anyArm{.divergent = !b.isUniform(condition)};
+  std::vector<Stmt> middles;
+  size_t headLength = 0;
+  const Stmt ends = writeScope(b, anyArm, [&] {
+    state ? disturb(b, *state) : writeMotif(b);
+    for (int i = 0; i < 2; ++i)
+      middles.push_back(writeScope(b, {.mayNotRun = true}, [&] { writeBody(b); }));
+    headLength = b.position();
+  });
+  if (b.hasFailed()) return;
+  const auto armWith = [&](const Stmt& middle) {
+    std::vector<Stmt> statements = ends.operands();
+    statements.insert(statements.begin() + static_cast<ptrdiff_t>(headLength), middle);
+    return ir::block(statements);
+  };
+  b.emitCompound(ir::ifElse(condition, armWith(middles[0]), ir::freshCopy(armWith(middles[1]))));
+}
+
+}  // namespace tilefuzz::generator

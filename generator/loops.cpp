@@ -1,0 +1,251 @@
+#include "generator/loops.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+
+#include "generator/accesses.h"
+#include "generator/branches.h"
+#include "generator/conditions.h"
+#include "generator/conversions.h"
+#include "generator/memory.h"
+#include "generator/operands.h"
+#include "generator/parameters.h"
+#include "generator/positions.h"
+#include "generator/products.h"
+#include "generator/statements.h"
+#include "generator/steps.h"
+#include "generator/variables.h"
+#include "ir/indexing.h"
+#include "ir/rewrite.h"
+
+namespace tilefuzz::generator {
+namespace {
+
+using enum ElementType;
+using ir::HintKind;
+
+// Of all the loops round a statement together.
+constexpr int64_t kMostRepeats = 14;
+
+// clang-format off
+constexpr auto kTrips = std::to_array<Weighted<int64_t>>({
+    {0, 4}, {1, 6}, {2, 14}, {3, 16}, {4, 12}, {5, 8}, {6, 3}, {7, 3}, {8, 2}});
+constexpr auto kStarts = std::to_array<Weighted<int64_t>>({
+    {0, 24}, {1, 4}, {2, 2}, {5, 1}, {-1, 2}, {-3, 2}});
+constexpr auto kStrides = std::to_array<Weighted<int64_t>>({
+    {1, 24}, {2, 4}, {3, 3}, {16, 1}, {-1, 4}, {-2, 2}, {-3, 1}});
+constexpr auto kStages = std::to_array<Weighted<int64_t>>({{1, 1}, {2, 8}, {3, 8}, {4, 3}, {5, 1}});
+constexpr auto kUnrollings = std::to_array<Weighted<int64_t>>({{1, 1}, {2, 8}, {3, 3}, {4, 3}, {8, 1}});
+// clang-format on
+
+struct Bounds {
+  Expr from;
+  Expr to;
+  Expr step;
+};
+
+int64_t drawTrips(Builder& b) {
+  return std::min(b.random().draw(kTrips), std::max<int64_t>(kMostRepeats / b.repeats(), 2));
+}
+
+// A small number that differs between blocks, threads or trips of an outer loop, or is data.
+std::optional<Expr> drawSlack(Builder& b) {
+  const std::optional<Expr> source =
+      b.random().chance(0.7) ? anyId(b) : operand(b, Type::value(I32));
+  return source ? asIndex(b, *source, b.random().between(2, 3)) : std::nullopt;
+}
+
+Bounds drawBounds(Builder& b) {
+  Random& random = b.random();
+  ElementType element =
+      b.chance(Odds::OtherCounterType) ? drawElement(random, b.plan().limits) : I32;
+  if (!isInteger(element)) element = I32;
+  int64_t step = random.draw(kStrides);
+  if (!b.has(Feature::NegativeStep) || isUnsigned(element)) step = std::abs(step);
+  const int64_t sign = step > 0 ? 1 : -1;
+  const int64_t trips = drawTrips(b);
+  // The end need not lie on a step, and that of an empty range may lie before its start.
+  const int64_t length =
+      trips * std::abs(step) - random.between(0, trips > 0 ? std::abs(step) - 1 : 2);
+  const int64_t start = random.draw(kStarts) + (step < 0 ? length : 0);
+  const int64_t first = isUnsigned(element) ? std::abs(start) + 2 : start;
+  const auto maybeRunTime = [&](bool allowed, int64_t value) {
+    return allowed ? number(b, value, element) : constant(value, element);
+  };
+  const bool runTime = b.has(Feature::RunTimeBound);
+  Bounds bounds{maybeRunTime(runTime && random.chance(0.25), first),
+                maybeRunTime(runTime, first + sign * length),
+                maybeRunTime(step > 0 && b.has(Feature::RunTimeStep) && random.chance(0.3), step)};
+  if (runTime && random.chance(0.2))
+    if (const std::optional<Expr> slack = drawSlack(b)) {
+      Expr& moved = random.chance(0.7) ? bounds.to : bounds.from;
+      moved = plus(ir::cast(*slack, element), moved);
+    }
+  return bounds;
+}
+
+Stmt writeLoop(Builder& b, const Bounds& bounds, const std::function<void(const Expr&)>& write) {
+  const auto& [from, to, step] = bounds;
+  const std::string_view stem = std::array{"i", "j", "k"}[b.iterations().size() % 3];
+  const Variable counter = ir::counter(b.name(stem), from.element());
+  const Stmt header = ir::forLoop(counter, from, to, step, {});
+  for (const Expr& bound : {from, to, step}) b.useInHeader(bound);
+  if (b.hasFailed()) return {};
+  const int64_t trips = b.facts().enter(header);
+  const Range range = b.rangeOf(ir::ref(counter));
+  const auto stride = static_cast<int64_t>(std::max(std::abs(b.rangeOf(step).lo), 1.0));
+  const Expr iteration =
+      over(plus(ir::cast(ir::ref(counter), I32), -static_cast<int64_t>(range.lo)), stride);
+  const Scope scope{
+      .iteration = {{iteration, static_cast<int64_t>(range.hi - range.lo) / stride + 1}},
+      .divergent = !b.isUniform(header),
+      .mayNotRun = trips == 0,
+      .neverRuns = trips == 0};
+  if (scope.divergent || b.scope().divergent) b.markVarying(counter);
+  const Stmt body = writeScope(b, scope, [&] {
+    b.addValue(ir::ref(counter), false, false);
+    write(ir::ref(counter));
+  });
+  return header.withOperand(3, body);
+}
+
+Stmt withHints(Builder& b, Stmt loop, bool staged) {
+  if (b.hasFailed()) return loop;
+  if (b.has(HintKind::Stages) && (staged || b.chance(Odds::Stages)) &&
+      mayBePipelined(b.facts(), loop))
+    loop = loop.withHint({HintKind::Stages, b.random().draw(kStages)});
+  if (b.has(HintKind::Unroll) && b.chance(Odds::Unroll) && (!staged || b.random().chance(0.2)))
+    loop = loop.withHint({HintKind::Unroll, b.random().draw(kUnrollings)});
+  if (b.has(HintKind::Flatten) && std::ranges::count(loop[3].operands(), Op::For, &Stmt::op) > 0 &&
+      b.chance(Odds::Flatten))
+    loop = loop.withHint({HintKind::Flatten});
+  return loop;
+}
+
+void emitHintedLoop(Builder& b, const Bounds& bounds, bool staged, const Builder::Action& write) {
+  b.emitCompound(withHints(b, writeLoop(b, bounds, [&](const Expr&) { write(); }), staged));
+}
+
+Bounds uniformBounds(Builder& b) {
+  return b.uniformIf(true, [&] { return drawBounds(b); });
+}
+
+// What the loop reads first and writes afterwards only looks invariant.
+void loopWithState(Builder& b) {
+  const State state = drawState(b);
+  Bounds bounds = uniformBounds(b);
+  // The bounds are evaluated once, whatever the body does to what they read.
+  if (b.random().chance(0.15) && state.value.type().isScalar() && !state.memory)
+    if (const std::optional<Expr> slack = asIndex(b, state.value, 3))
+      bounds.to = plus(ir::cast(*slack, bounds.to.element()), bounds.to);
+  emitHintedLoop(b, bounds, false, [&] {
+    b.let(grow(b, state.value));
+    if (b.random().coin()) writeBody(b);
+    disturb(b, state);
+  });
+}
+
+Type drawStreamType(Builder& b) {
+  const bool tile = b.allowsTiles() && (!b.has(Op::Thread) || b.random().chance(0.8));
+  return Type::value(drawNumeric(b), tile ? drawTileShape(b) : Shape{});
+}
+
+// The buffer is read first and refilled afterwards, so each trip sees the slice of the one before.
+void refillingPipeline(Builder& b) {
+  const Type type = drawStreamType(b);
+  const Memory buffer = share(b, fullOperand(b, type));
+  emitHintedLoop(b, uniformBounds(b), true, [&] {
+    b.let(grow(b, readMemory(b, buffer)));
+    fill(b, buffer, loadInput(b, type));
+  });
+}
+
+}  // namespace
+
+void emitLoop(Builder& b, const Builder::Action& write) {
+  emitHintedLoop(b, drawBounds(b), false, write);
+}
+
+void emitLoopOver(Builder& b, const Expr& from, const Expr& to, const Expr& step,
+                  const std::function<void(const Expr&)>& write) {
+  b.emitCompound(writeLoop(b, {from, to, step}, write));
+}
+
+bool mayBePipelined(const Facts& facts, const Stmt& loop) {
+  std::set<Variable> read;
+  std::set<Variable> written;
+  ir::visit(loop, [&](const ir::Node& node) {
+    const ir::Effects effects = node.info().effects;
+    if (!hasAny(effects, ir::Effects::Update) || !node[0].type().isGlobal()) return;
+    const Variable root = facts.rootOf(ir::baseOf(node[0]));
+    if (hasAny(effects, ir::Effects::Read) && !ir::isAtomic(node.op())) read.insert(root);
+    if (hasAny(effects, ir::Effects::Write)) written.insert(root);
+  });
+  return std::ranges::none_of(read, [&](const Variable& root) { return written.contains(root); });
+}
+
+void loop(Builder& b) {
+  if (!mayNest(b)) return;
+  b.chance(Odds::CarryState) ? loopWithState(b) : emitLoop(b, [&] { writeBody(b); });
+}
+
+void loopNest(Builder& b) {
+  if (!mayNest(b) || !b.has(Feature::NestedLoop)) return b.fail();
+  // With a variable outside both, nothing has to stand between the two loops.
+  const State state = drawState(b);
+  emitHintedLoop(b, uniformBounds(b), false, [&] {
+    if (b.random().chance(0.3)) compute(b);
+    emitHintedLoop(b, uniformBounds(b), false, [&] {
+      if (b.random().coin()) compute(b);
+      disturb(b, state);
+    });
+    if (b.random().chance(0.2)) compute(b);
+  });
+}
+
+void whileLoop(Builder& b) {
+  if (!mayNest(b)) return;
+  const int64_t trips = std::min(drawTrips(b), kMaxWhileTrips);
+  const std::optional<State> state = b.random().coin() ? std::optional(drawState(b)) : std::nullopt;
+  const Stmt declaration = ir::var(b.name("w"), Type::value(I32), ir::i32(0));
+  const Expr count = ir::ref(declaration.variable());
+  b.emit(declaration);
+  b.facts().widen(declaration.variable(), 0, {0, static_cast<double>(trips)});
+  Expr condition = binary(Op::Lt, count, number(b, trips));
+  const bool stopsEarly = state && state->value.type().isScalar() && !state->memory;
+  if (stopsEarly) condition = both(condition, test(b, state->value));
+  b.useInHeader(condition);
+  const Scope scope{.condition = condition,
+                    .iteration = {{count, std::max<int64_t>(trips, 1)}},
+                    .divergent = !b.isUniform(condition),
+                    .mayNotRun = trips == 0 || stopsEarly};
+  if (scope.divergent) b.markVarying(declaration.variable());
+  b.addValue(count, false, stopsEarly);
+  const Stmt body = b.nest(scope, [&] {
+    state ? disturb(b, *state) : writeBody(b);
+    drain(b);
+    b.emit(ir::update(Op::Add, count, ir::i32(1)));
+  });
+  b.emitCompound(ir::whileLoop(condition, body));
+}
+
+void pipeline(Builder& b) {
+  if (!mayNest(b) || b.scope().divergent || !b.has(Op::Load) || !b.has(Op::For)) return b.fail();
+  // Pipeliners work on tiles, so at the scalar level this is rarer.
+  if (!b.allowsTiles() && b.random().chance(0.7)) return b.fail();
+  if (b.has(Op::Shared) && b.random().chance(0.15)) return refillingPipeline(b);
+  emitHintedLoop(b, uniformBounds(b), true, [&] {
+    if (b.has(Op::Dot) && b.allowsTiles() && b.chance(Odds::ProductInPipeline))
+      return matrixProduct(b);
+    const Type type = drawStreamType(b);
+    std::vector<Expr> streams;
+    for (int left = b.random().pick({1, 1, 2}); left > 0; --left)
+      streams.push_back(stage(b, loadInput(b, type)));
+    b.let(grow(b, merge(b, streams.front(), streams.back()).value_or(streams.front())));
+    if (b.random().chance(0.3)) writeBody(b);
+  });
+}
+
+}  // namespace tilefuzz::generator

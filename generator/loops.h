@@ -1,0 +1,25 @@
+// Loops.
+#pragma once
+
+#include "generator/builder.h"
+
+namespace tilefuzz::generator {
+
+// Emits a `for` whose body holds what the action writes, and all that takes its values onward.
+void emitLoop(Builder& b, const Builder::Action& write);
+// The same over given bounds, with no hints. The action is given the counter.
+void emitLoopOver(Builder& b, const Expr& from, const Expr& to, const Expr& step,
+                  const std::function<void(const Expr&)>& write);
+
+// Whether a `stages` hint leaves the loop defined: it reads no global buffer that it writes.
+[[nodiscard]] bool mayBePipelined(const Facts& facts, const Stmt& loop);
+
+// Motifs.
+void loop(Builder& b);
+// A loop that holds little but another.
+void loopNest(Builder& b);
+void whileLoop(Builder& b);
+// A `stages` loop over slices of inputs, which it copies into shared buffers or uses directly.
+void pipeline(Builder& b);
+
+}  // namespace tilefuzz::generator

@@ -1,0 +1,82 @@
+#include "generator/products.h"
+
+#include <algorithm>
+#include <array>
+
+#include "generator/accesses.h"
+#include "generator/conversions.h"
+#include "generator/memory.h"
+#include "generator/operands.h"
+#include "generator/steps.h"
+
+namespace tilefuzz::generator {
+namespace {
+
+using enum ElementType;
+
+// clang-format off
+constexpr auto kElements = std::to_array<Weighted<ElementType>>({
+    {F16, 12}, {BF16, 4}, {F32, 4}, {I8, 5}, {U8, 1}, {F8E4M3, 1}, {F8E5M2, 1}, {I16, 1}, {I32, 1}});
+constexpr auto kRows = std::to_array<Weighted<int64_t>>({{16, 12}, {32, 5}, {64, 1}});
+constexpr auto kColumns = std::to_array<Weighted<int64_t>>({{8, 6}, {16, 9}, {32, 3}});
+constexpr auto kDepths = std::to_array<Weighted<int64_t>>({{16, 5}, {32, 2}});
+// clang-format on
+
+constexpr int64_t kMostCellsPerThread = 8;
+// Factors of at most this magnitude keep the sum exact in every type.
+constexpr double kLargestFactor = 8;
+
+struct Extents {
+  int64_t rows;
+  int64_t columns;
+  int64_t depth;
+};
+
+Extents drawExtents(Builder& b, ElementType element) {
+  Random& random = b.random();
+  Extents extents{random.draw(kRows), random.draw(kColumns), random.draw(kDepths)};
+  if (byteSize(element) == 1 && random.coin()) extents.depth = 32;
+  while (extents.rows > 16 && extents.rows * std::max(extents.columns, extents.depth) >
+                                  kMostCellsPerThread * b.kernel().threads)
+    extents.rows /= 2;
+  const bool ragged = b.has(Feature::RaggedDot) && b.chance(Odds::RaggedProduct);
+  for (int64_t* extent : {&extents.rows, &extents.columns, &extents.depth}) {
+    if (ragged && random.chance(0.6))
+      *extent = b.has(Feature::RaggedTile)
+                    ? drawRaggedExtent(random, *extent >> random.between(0, 1))
+                    : *extent >> random.between(1, 3);
+    *extent = std::max(*extent, b.plan().limits.minDotExtent);
+  }
+  return extents;
+}
+
+Expr drawFactor(Builder& b, ElementType element, Shape shape) {
+  const bool transposed = b.has(Op::Transpose) && b.random().chance(0.25);
+  if (transposed) std::ranges::reverse(shape);
+  const Type type = Type::value(element, shape);
+  const Range wanted{-kLargestFactor, kLargestFactor};
+  Expr value = fullOperand(b, type);
+  for (int tries = 0; tries < 4 && !wanted.contains(b.rangeOf(value)); ++tries)
+    value = loadInput(b, type);
+  if (b.random().chance(0.15))
+    if (const std::optional<Expr> grown = growInto(b, value, type);
+        grown && grown->shape() == shape)
+      value = confine(b, *grown, wanted.lo, wanted.hi).value_or(value);
+  value = stage(b, value);
+  return transposed ? ir::transpose(value) : value;
+}
+
+}  // namespace
+
+void matrixProduct(Builder& b) {
+  const ElementType element = b.random().draw(kElements);
+  if (!b.allowsTiles() || !b.has(Op::Load) || !b.has(element) || b.kernel().threads < 32)
+    return b.fail();
+  const auto [rows, columns, depth] = drawExtents(b, element);
+  const Expr left = drawFactor(b, element, {rows, depth});
+  const Expr product = binary(Op::Dot, left, drawFactor(b, element, {depth, columns}));
+  if (!b.admits(product)) return b.fail();
+  b.let(b.random().chance(0.3) ? binary(Op::Add, operand(b, product.type()), product) : product);
+}
+
+}  // namespace tilefuzz::generator

@@ -1,0 +1,130 @@
+#include "generator/statements.h"
+
+#include <algorithm>
+#include <array>
+
+#include "generator/accesses.h"
+#include "generator/atomics.h"
+#include "generator/branches.h"
+#include "generator/conversions.h"
+#include "generator/functions.h"
+#include "generator/loops.h"
+#include "generator/memory.h"
+#include "generator/operands.h"
+#include "generator/products.h"
+#include "generator/steps.h"
+#include "generator/variables.h"
+
+namespace tilefuzz::generator {
+namespace {
+
+constexpr int kTries = 5;
+constexpr auto kBodyLengths = std::to_array<Weighted<int>>({{1, 6}, {2, 3}, {3, 1}});
+
+void load(Builder& b) {
+  const Expr start = startingValue(b);
+  b.let(loadInput(b, Type::value(b.random().pick(b.plan().elements), start.shape())));
+}
+
+// A second use of a value, in the middle of the program.
+void storeEarly(Builder& b) {
+  const Expr value = startingValue(b);
+  storeOutput(b, b.random().coin() ? value : grow(b, value));
+}
+
+// Nothing uses it. It must go without taking along the effects beside it.
+void deadValue(Builder& b) {
+  const std::vector<Named> before = b.pool().values;
+  const Stmt dead = ir::let(b.name("unused"), grow(b, startingValue(b)));
+  b.emit(dead);
+  b.pool().values = before;
+}
+
+void barrier(Builder& b) { b.emit(ir::leaf(Op::Barrier)); }
+
+constexpr auto kMotifs = std::to_array<Choice<Motif>>({
+    {compute, 22},
+    {load, 3, 0.7, Op::Load},
+    {storeEarly, 4, 0.6, Op::Load},
+    {deadValue, 3, 0.15},
+    {barrier, 2, 0.2, Op::Barrier},
+    {assignVariable, 8, 0.7, Op::Var},
+    {repeatAroundWrite, 6, 0.35, Op::Var},
+    {updatePrivateCell, 4, 0.25, Feature::VaryingLoad},
+    {useRecord, 8, 0.1, Op::MakeRecord},
+
+    {branch, 10, 0.7, Op::If},
+    {adjacentBranches, 5, 0.3, Op::If},
+    {branchWithCommonEnds, 5, 0.3, Op::If},
+    {loop, 12, 0.7, Op::For},
+    {loopNest, 5, 0.3, Op::For},
+    {whileLoop, 5, 0.2, Op::While},
+    {pipeline, 16, 0.45, ir::HintKind::Stages},
+
+    {passThroughShared, 14, 0.65, Op::Shared},
+    {passThroughGlobal, 6, 0.2, Op::Barrier},
+    {overwriteMemory, 10, 0.7, Op::Shared},
+    {accessThroughViews, 10, 0.4, Op::View},
+    {sharedOnBothSides, 9, 0.35, Op::Shared},
+
+    {privateAtomic, 14, 0.4, Op::Load},
+    {contendedAtomic, 9, 0.3, Op::Load},
+    {storeByTicket, 9, 0.25, Feature::Ticket},
+    {matrixProduct, 10, 0.3, Op::Dot},
+});
+
+// The values of the current scope that nothing has read, the largest first.
+std::vector<Expr> takePending(Builder& b) {
+  std::vector<Memory> unread;
+  for (const Memory& memory : b.pool().memories)
+    if (memory.pending && memory.depth == b.depth()) unread.push_back(memory);
+  std::vector<Expr> values;
+  const auto add = [&](const Expr& value) {
+    const auto cells = [](const Expr& each) { return ir::cellCount(each.shape()); };
+    values.insert(std::ranges::upper_bound(values, cells(value), std::greater(), cells), value);
+  };
+  for (const Memory& memory : unread) add(readMemory(b, memory));
+  for (const Named& named : b.pool().values)
+    if (named.pending && named.depth == b.depth() && !named.target.type().isPlace())
+      add(named.value());
+  return values;
+}
+
+}  // namespace
+
+void compute(Builder& b) {
+  const Expr start = startingValue(b);
+  b.let(grow(b, start));
+  if (!start.is(Op::Ref) || !b.chance(Odds::KeepPending)) return;
+  for (Named& named : b.pool().values) named.pending |= named.target == start;
+}
+
+void writeMotif(Builder& b) {
+  for (int i = 0; i < kTries; ++i)
+    if (b.attempt([&] { b.choose(kMotifs)(b); })) return;
+}
+
+void writeBody(Builder& b) {
+  if (b.isFull() && b.position() == 0) return compute(b);
+  for (int left = b.random().draw(kBodyLengths); left > 0 && !b.isFull(); --left) writeMotif(b);
+}
+
+void drain(Builder& b) {
+  std::vector<Expr> values = takePending(b);
+  while (!values.empty() && !b.hasFailed()) {
+    Expr value = values.front();
+    values.erase(values.begin());
+    std::erase_if(values, [&](const Expr& other) {
+      const std::optional<Expr> merged =
+          b.chance(Odds::MergeOutputs) ? merge(b, value, other) : std::nullopt;
+      value = merged.value_or(value);
+      return merged.has_value();
+    });
+    const bool accumulates = b.depth() > 0 && (!b.has(Op::Load) || b.chance(Odds::Accumulate));
+    if (accumulates && b.attempt([&] { accumulate(b, value); })) continue;
+    if (!b.has(Op::Load)) return b.fail();
+    if (!b.attempt([&] { storeOutput(b, value); })) storeOutput(b, value);
+  }
+}
+
+}  // namespace tilefuzz::generator

@@ -1,0 +1,21 @@
+// Writes statements. A motif is one or a few of them that belong together.
+#pragma once
+
+#include "generator/builder.h"
+
+namespace tilefuzz::generator {
+
+// It calls Builder::fail if it cannot stand here.
+using Motif = void(Builder&);
+
+// One motif of any kind.
+void writeMotif(Builder& b);
+// The few that a branch, a loop or a function holds.
+void writeBody(Builder& b);
+// A `let` of a grown value.
+void compute(Builder& b);
+
+// Takes all that is pending in the current scope to an output, or to a variable outside it.
+void drain(Builder& b);
+
+}  // namespace tilefuzz::generator

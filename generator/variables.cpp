@@ -1,0 +1,216 @@
+#include "generator/variables.h"
+
+#include <array>
+#include <cmath>
+
+#include "generator/accesses.h"
+#include "generator/branches.h"
+#include "generator/conditions.h"
+#include "generator/conversions.h"
+#include "generator/loops.h"
+#include "generator/memory.h"
+#include "generator/operands.h"
+#include "generator/positions.h"
+#include "generator/statements.h"
+#include "generator/steps.h"
+
+namespace tilefuzz::generator {
+namespace {
+
+using enum ElementType;
+
+constexpr int kTries = 6;
+
+// clang-format off
+constexpr auto kCombiners = std::to_array<Weighted<Op>>({
+    {Op::Add, 24}, {Op::Sub, 6}, {Op::Xor, 4}, {Op::Max, 3}, {Op::Min, 2}, {Op::Mul, 2},
+    {Op::Or, 1}, {Op::And, 1}, {Op::Shl, 1}, {Op::Shr, 1}, {Op::Div, 1}, {Op::Rem, 1}});
+constexpr auto kAccumulators = std::to_array<Weighted<Op>>({
+    {Op::Add, 16}, {Op::Sub, 2}, {Op::Xor, 2}, {Op::Max, 2}, {Op::Min, 1}});
+// clang-format on
+
+bool isUniformVariable(Builder& b, const Expr& target) {
+  return !target.type().isPlace() && b.isUniform(target);
+}
+
+std::optional<Expr> pickAssignable(Builder& b, const std::function<bool(const Named&)>& suits) {
+  const Named* named = b.random().row(b.pool().values, [&](const Named& each) {
+    const bool allowed = !b.scope().divergent || !isUniformVariable(b, each.target);
+    return each.assignable && allowed && suits(each) ? 1 : 0;
+  });
+  return named == nullptr ? std::nullopt : std::optional(named->target);
+}
+
+Stmt withLayoutHint(Builder& b, const Stmt& declaration) {
+  const Type& type = declaration.variable().type();
+  if (!type.isTile() || !b.chance(Odds::LayoutHint)) return declaration;
+  const ir::Hint hint = type.rank() > 1 && b.random().coin()
+                            ? ir::Hint{ir::HintKind::ColumnMajor}
+                            : ir::Hint{ir::HintKind::Vector, b.random().pick({1, 2, 4, 8})};
+  return b.has(hint.kind) ? declaration.withHint(hint) : declaration;
+}
+
+Expr declareVariable(Builder& b) {
+  const Expr start = startingValue(b);
+  const Stmt declaration =
+      ir::var(b.name("v"), start.type(), b.random().chance(0.8) ? start : operand(b, start.type()));
+  b.emit(withLayoutHint(b, declaration));
+  if (!start.holdsTile() && b.allowsThread() && b.random().chance(0.8))
+    b.markVarying(declaration.variable());
+  const Expr variable = ir::ref(declaration.variable());
+  b.addValue(variable, true);
+  return variable;
+}
+
+Expr anyAssignable(Builder& b) {
+  const std::optional<Expr> known = pickAssignable(b, [](const Named&) { return true; });
+  return known && b.random().chance(0.85) ? *known : declareVariable(b);
+}
+
+// `target op= value`, if that is defined and a sum has room for all trips of the loops round it.
+std::optional<Stmt> combined(Builder& b, Op op, const Expr& target, const Expr& value) {
+  const Expr result = binary(op, ir::read(target), value);
+  if (!b.admits(result) || (op == Op::Div && isFloat(value.element()))) return std::nullopt;
+  const Range range = b.rangeOf(value);
+  if ((op == Op::Add || op == Op::Sub) && b.repeats() > 1 &&
+      !sumRange(range, 2 * b.repeats(), value.element()))
+    return std::nullopt;
+  if (op == Op::Mul && b.repeats() > 1 && range.magnitude() > 3) return std::nullopt;
+  return ir::isCombiner(op) && b.has(Op::Update) && b.random().chance(0.8)
+             ? ir::update(op, target, value)
+             : ir::assign(target, result);
+}
+
+// The result shows in which order the values came.
+std::optional<Stmt> combinedInOrder(Builder& b, const Expr& target, const Expr& value) {
+  const Expr result = b.random().coin() || b.repeats() > 6
+                          ? binary(Op::Sub, value, ir::read(target))
+                          : binary(Op::Add, binary(Op::Mul, ir::read(target), 2), value);
+  const bool hasRoom = sumRange(b.rangeOf(value), 4096, value.element()).has_value();
+  return hasRoom && b.admits(result) ? std::optional(ir::assign(target, result)) : std::nullopt;
+}
+
+Expr partOfVariable(Builder& b, const Expr& tile) {
+  std::vector<Expr> parts = drawParts(b, tile.shape());
+  if (b.has(Feature::Scatter) && b.random().chance(0.15))
+    parts.back() = permute(b, ir::arange(tile.shape().back()), tile.shape().back());
+  return subscript(tile, parts);
+}
+
+Expr startOf(Builder& b, Op op, ElementType element) {
+  if (op != Op::Min && op != Op::Max)
+    return b.random().chance(0.6) ? constant(0, element) : smallLiteral(b.random(), element);
+  const double sign = op == Op::Min ? 1 : -1;
+  const bool infinite = isFloat(element) && floatFormat(element).hasInfinity &&
+                        b.has(Feature::Infinity) && b.chance(Odds::InfiniteStart);
+  return constant(sign * (infinite ? HUGE_VAL : std::min(exactLimit(element), 100.0)), element);
+}
+
+void accumulateInNewVariable(Builder& b, const Expr& value) {
+  ElementType element = value.element();
+  if (byteSize(element) < 4 && b.repeats() > 1 && (isBool(value) || b.random().chance(0.7)))
+    element = isFloat(element) ? F32 : I32;
+  const Op op = element == Bool ? Op::Xor : b.random().draw(kAccumulators);
+  const Stmt declaration = withLayoutHint(
+      b, ir::var(b.name("acc"), Type::value(element, value.shape()), startOf(b, op, element)));
+  const size_t outside = b.depth() - 1;
+  b.emit(declaration, outside);
+  if (!b.isUniform(value)) b.markVarying(declaration.variable());
+  const Expr variable = ir::ref(declaration.variable());
+  b.pool().values.push_back({variable, true, true, outside});
+  const Expr term = ir::cast(value, element);
+  const bool overwrites = !b.scope().iteration && b.random().coin();
+  std::optional<Stmt> statement =
+      overwrites ? ir::assign(variable, term) : combined(b, op, variable, term);
+  if (op == Op::Add && b.scope().iteration && b.random().chance(0.2))
+    statement = combinedInOrder(b, variable, term);
+  if (!statement) statement = combined(b, isFloat(element) ? Op::Max : Op::Xor, variable, term);
+  statement ? b.emit(*statement) : b.fail();
+}
+
+}  // namespace
+
+void assignTo(Builder& b, const Expr& whole) {
+  const std::optional<Stmt> statement = b.uniformIf(isUniformVariable(b, whole), [&] {
+    const bool inPart =
+        whole.type().isTile() && b.has(Feature::TilePartAssignment) && b.random().chance(0.35);
+    const Expr target = inPart ? partOfVariable(b, whole) : whole;
+    const Type type = Type::value(target.element(), target.shape());
+    std::optional<Stmt> result;
+    for (int i = 0; i < kTries && !result; ++i) {
+      const std::optional<Expr> value =
+          b.random().coin() ? growInto(b, startingValue(b), type) : std::optional(operand(b, type));
+      if (!value || *value == ir::read(target)) continue;
+      // To overwrite all of it in the scope that wrote it would make the earlier write dead.
+      if (b.random().chance(inPart ? 0.6 : b.depth() > 0 ? 0.3 : 0.08))
+        result = ir::assign(target, *value);
+      else if (b.random().chance(0.15))
+        result = combinedInOrder(b, target, *value);
+      else
+        result = combined(b, b.random().draw(kCombiners), target, *value);
+    }
+    return result;
+  });
+  statement ? b.emit(*statement) : b.fail();
+}
+
+void accumulate(Builder& b, const Expr& value) {
+  const std::optional<Expr> known = pickAssignable(b, [&](const Named& each) {
+    return each.depth < b.depth() && each.target.shape() == value.shape() &&
+           each.target.element() == value.element() &&
+           (b.isUniform(value) || !isUniformVariable(b, each.target));
+  });
+  const std::optional<Stmt> statement =
+      known && b.random().chance(0.8) ? combined(b, Op::Add, *known, value) : std::nullopt;
+  statement ? b.emit(*statement) : accumulateInNewVariable(b, value);
+}
+
+State drawState(Builder& b) {
+  if (b.scope().divergent || !b.has(Op::Shared) || b.random().chance(0.55))
+    return {ir::read(anyAssignable(b))};
+  const Memory memory = anyWritableMemory(b);
+  return {readMemory(b, memory), memory};
+}
+
+void disturb(Builder& b, const State& state) {
+  if (state.memory) return overwriteUnderAnyName(b, *state.memory);
+  assignTo(b, state.value.is(Op::Load) ? state.value[0] : state.value);
+}
+
+void assignVariable(Builder& b) { assignTo(b, anyAssignable(b)); }
+
+void updatePrivateCell(Builder& b) {
+  AccessRequest request{launch::Access::InOut, Type::value(drawNumeric(b)), b.blockIds()};
+  request.coordinates.push_back({ir::leaf(Op::Thread), b.kernel().threads});
+  const Expr cell = newAccess(b, request).place;
+  b.addValue(cell, true);
+  compute(b);
+  assignTo(b, cell);
+}
+
+void repeatAroundWrite(Builder& b) {
+  const State state = drawState(b);
+  const Expr repeated = grow(b, state.value);
+  const Expr first = b.let(repeated);
+  const auto write = [&] { disturb(b, state); };
+  const bool needsUniform = state.memory || isUniformVariable(b, state.value);
+  // The first value must outlive the write.
+  b.pool().values.back().pending = false;
+  if (!b.chance(Odds::Disturb))
+    writeMotif(b);
+  else if (b.random().chance(0.6))
+    write();
+  else if (b.random().coin())
+    emitIf(b, b.uniformIf(needsUniform, [&] { return drawCondition(b); }), write);
+  else
+    b.uniformIf(needsUniform, [&] { return emitLoop(b, write), true; });
+  if (!b.admits(repeated)) return b.fail();
+  if (const std::optional<Expr> merged = merge(b, first, repeated); merged && b.random().coin()) {
+    b.let(*merged);
+  } else {
+    b.let(repeated);
+    b.addValue(first, false);
+  }
+}
+
+}  // namespace tilefuzz::generator
