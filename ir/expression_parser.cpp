@@ -68,8 +68,10 @@ void ExpressionParser::declare(const Variable& variable) {
 }
 
 Variable ExpressionParser::lookUp(const Token& name) const {
-  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope)
-    if (const auto found = scope->find(name.text); found != scope->end()) return found->second;
+  for (size_t depth = scopes_.size(); depth > 0; --depth) {
+    const auto& scope = scopes_[depth - 1];
+    if (const auto found = scope.find(name.text); found != scope.end()) return found->second;
+  }
   throw SyntaxError{name.location, fmt::format("unknown name '{}'", name.text)};
 }
 

@@ -82,7 +82,7 @@ Stmt StatementParser::sharedBuffer() {
 }
 
 Stmt StatementParser::assignmentOrCall() {
-  const Expr target = expressions_.place();
+  Expr target = expressions_.place();
   if (target.isStatement()) return target;
   if (tokens_.at(";")) return {Op::Eval, {target}};
   if (tokens_.accept("=")) return assign(target, expressions_.value().as(target.type()));

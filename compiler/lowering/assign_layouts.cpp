@@ -96,7 +96,7 @@ class CheapestLayouts : public LayoutPropagation {
     if (rule != Rule::Transpose && rule != Rule::Reshape) return ownOfOperands(tile, tile.shape());
 
     const std::optional<Layout> inner = own(tile[0]);
-    if (!inner) return inner;
+    if (!inner) return std::nullopt;
     if (rule == Rule::Reshape) return reshaped(*inner, tile[0].shape(), tile.shape());
     std::vector<int64_t> inverse(tile.ints().size());
     for (size_t axis = 0; axis < inverse.size(); ++axis)

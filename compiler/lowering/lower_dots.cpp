@@ -55,7 +55,7 @@ Expr onTensorCores(const Expr& dot, const Faults& faults) {
   const auto operand = [&](const Expr& matrix, int innerAxis) {
     ElementType element = instructionType(matrix.element());
     if (faults.has(kUnsignedAsSigned) && element == ElementType::U8) element = ElementType::I8;
-    const Expr converted = cast(matrix, element);
+    Expr converted = cast(matrix, element);
     if (!isPadded(matrix.shape()[innerAxis])) return converted;
     return Expr(Op::FillPadding, {converted, literal(0, element)}, {.ints = {innerAxis}});
   };
