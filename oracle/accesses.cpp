@@ -200,7 +200,7 @@ Value Machine::atomic(const ir::Expr& expr) {
   for (const Value& operand : operands) requireFixed(operand, "be an operand of an atomic");
   places.requireInBounds(false);
   Storage& storage = *places.region->storage;
-  steps_.take(std::ssize(places.cells) * Steps::kPerAtomic);
+  steps_.take(std::ssize(places.cells) * Steps::kPerNote);
   const Access access = beginAccess(storage, expr.op(), places.cells.size());
   const bool dropped = statement_->is(Op::Eval) && &(*statement_)[0] == &expr;
   Value old = atomics_.apply(storage, places.cells, access, operands, !dropped);

@@ -53,8 +53,6 @@ Lane addToPool(Pool& pool, ElementType type, const Lane& old, const Lane& term) 
 Value Atomics::apply(Storage& storage, std::span<const int64_t> cells, const Access& access,
                      const std::vector<Value>& operands, bool resultUsed) {
   const ElementType type = storage.type().element;
-  std::vector<int32_t>& latest = latest_[storage.id()];
-  latest.resize(storage.contents().size(), -1);
   Value results = Value::of({}, cells.size());
   forEachLane(cells.size(), [&](size_t lane) {
     const int64_t cell = cells[lane];
@@ -63,7 +61,8 @@ Value Atomics::apply(Storage& storage, std::span<const int64_t> cells, const Acc
     requireFixed(old.note, "be changed by an atomic");
     const Lane operand = withoutTerms(operands.back()[lane]);
 
-    Pool& pool = join(latest[cell], company, storage, cell);
+    int32_t& latest = storage.latestPool(cell);
+    Pool& pool = join(latest, company, storage, cell);
     ++pool.size;
     pool.resultUsed |= resultUsed;
     pool.givesTickets &= access.op == Op::AtomicAdd && !isFloat(type) && operand.word == 1 &&
@@ -75,13 +74,14 @@ Value Atomics::apply(Storage& storage, std::span<const int64_t> cells, const Acc
       storage.finishAtomic(cell, combine(operationOf(access.op), type, old, operand));
     else if (access.op == Op::AtomicExch || old.word == operands.front().words[lane])
       storage.finishAtomic(cell, operand);
-    if (resultUsed) results.set(lane, resultOf(latest[cell], old));
+    if (resultUsed) results.set(lane, resultOf(latest, old));
   });
   return results;
 }
 
 Pool& Atomics::join(int32_t& latest, Company company, const Storage& storage, int64_t cell) {
   if (company == Company::None) {
+    steps_.take(Steps::kPerPool);
     pools_.push_back(
         {.counter = {storage.id(), cell}, .initial = storage.contents()[cell], .previous = latest});
     latest = static_cast<int32_t>(pools_.size() - 1);

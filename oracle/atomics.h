@@ -7,7 +7,7 @@
 #pragma once
 
 #include <cstdint>
-#include <unordered_map>
+#include <deque>
 #include <utility>
 #include <vector>
 
@@ -30,12 +30,12 @@ struct Pool {
   bool givesTickets = true;
 };
 
-using Census = std::vector<Pool>;
+using Census = std::deque<Pool>;
 
 class Atomics {
  public:
   // The census is null in the first run.
-  explicit Atomics(const Census* census) : census_(census) {}
+  Atomics(const Census* census, Steps& steps) : census_(census), steps_(steps) {}
 
   // Gives the old values. `operands` are those after the place, each with a lane for each cell.
   [[nodiscard]] Value apply(Storage& storage, std::span<const int64_t> cells, const Access& access,
@@ -50,8 +50,8 @@ class Atomics {
   [[nodiscard]] Lane resultOf(int32_t pool, const Lane& old) const;
 
   const Census* census_;
-  std::vector<Pool> pools_;
-  std::unordered_map<int, std::vector<int32_t>> latest_;  // By storage, for each cell.
+  Steps& steps_;
+  Census pools_;
 };
 
 }  // namespace tilefuzz::oracle

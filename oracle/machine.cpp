@@ -63,7 +63,7 @@ Machine::Machine(const ir::Kernel& kernel, const Options& options, const Census*
       watchesZeros_(bitcastsFloat(kernel)),
       steps_(std::min(options.stepLimit, kMaxSteps)),
       timeline_(kernel),
-      atomics_(census),
+      atomics_(census, steps_),
       tickets_(census),
       unordered_(census, steps_),
       active_(kernel.threads) {

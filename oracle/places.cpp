@@ -96,6 +96,7 @@ void Places::requireInBounds(bool allowPadding) const {
 
 void Places::outOfBounds(size_t lane) const {
   std::vector<Coordinate> point;
+  point.reserve(coordinates.size());
   for (const Coordinate& coordinate : coordinates)
     point.push_back(
         {{spread({coordinate.positions}, coordinate.shape, shape, cells.size()).words[lane]}});
@@ -106,8 +107,9 @@ void Places::outOfBounds(size_t lane) const {
     for (const Coordinate& coordinate : point) index.push_back(coordinate.positions.front());
     path += fmt::format("{}{}", level->name, showIndex(index));
     if (!std::ranges::equal(index, level->shape, isWithin) || level->parent == nullptr)
-      fail(kind::kOutOfBounds, "{} is outside the shape {}", path, showIndex(level->shape));
-    path += ", which is ";
+      fail(kind::kOutOfBounds, "{} is out of bounds: the shape of {} is {}", path, level->name,
+           showIndex(level->shape));
+    path += " = ";
     point = toParent(*level, std::move(point), {&thread, 1});
   }
 }

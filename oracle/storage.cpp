@@ -76,6 +76,7 @@ void Storage::storeNoted(int64_t cell, const Access& access, uint32_t actor, Lan
 
 Company Storage::beginAtomic(int64_t cell, const Access& access, uint32_t actor) {
   writes_.resize(contents_.size());
+  pools_.resize(contents_.size(), -1);
   const Touches earlier = writes_[cell].latest;
   const bool commutes = timeline_.opOf(earlier.first) == access.op &&
                         access.op != ir::Op::AtomicExch && access.op != ir::Op::AtomicCas;

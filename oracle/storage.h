@@ -47,6 +47,8 @@ class Storage {
   // An atomic calls `beginAtomic`, then `finishAtomic` with the cell's new value.
   [[nodiscard]] Company beginAtomic(int64_t cell, const Access& access, uint32_t actor);
   void finishAtomic(int64_t cell, const Lane& value) { contents_.set(cell, value); }
+  // For the atomics to keep: -1 before the first.
+  [[nodiscard]] int32_t& latestPool(int64_t cell) { return pools_[cell]; }
 
  private:
   struct Writes {
@@ -68,6 +70,7 @@ class Storage {
   // Each is empty until it is needed.
   std::vector<Touches> reads_;
   std::vector<Writes> writes_;
+  std::vector<int32_t> pools_;
 };
 
 }  // namespace tilefuzz::oracle

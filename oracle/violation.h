@@ -59,7 +59,7 @@ class Steps {
   static constexpr int64_t kPerAccess = 300;
   static constexpr int64_t kPerCell = 4;
   static constexpr int64_t kPerNote = 16;
-  static constexpr int64_t kPerAtomic = 100;  // Each may start a pool, which takes memory.
+  static constexpr int64_t kPerPool = 400;  // This one bounds memory, not time.
 
   explicit Steps(int64_t limit) : limit_(limit) {}
 

@@ -148,6 +148,7 @@ ir::Kernel splitRecords(const Subject& subject, Edits& edits) {
 
 ir::Kernel mergeVariables(const Subject& subject, Edits& edits) {
   std::vector<ir::Variable> variables;
+  variables.reserve(subject.kernel.parameters.size());
   for (const ir::Parameter& parameter : subject.kernel.parameters)
     variables.push_back(parameter.variable);
   ir::visit(subject.kernel.body, [&](const ir::Node& node) {

@@ -14,15 +14,13 @@ using ir::Op;
 // A name goes once nothing uses it, so only what does something is offered.
 ir::Stmt deleteFrom(const ir::Stmt& block, Edits& edits) {
   std::vector<ir::Stmt> statements = block.operands();
-  for (auto statement = statements.rbegin(); statement != statements.rend(); ++statement) {
-    const bool onlyNames = statement->declares() && !statement->is(Op::For);
-    if (!onlyNames && edits.takeNext()) {
-      *statement = ir::block({});
-      continue;
-    }
-    for (size_t i = statement->size(); i-- > 0;)
-      if ((*statement)[i].is(Op::Block))
-        *statement = statement->withOperand(i, deleteFrom((*statement)[i], edits));
+  for (size_t position = statements.size(); position-- > 0;) {
+    ir::Stmt& statement = statements[position];
+    const bool onlyNames = statement.declares() && !statement.is(Op::For);
+    if (!onlyNames && edits.takeNext()) statement = ir::block({});
+    for (size_t i = statement.size(); i-- > 0;)
+      if (statement[i].is(Op::Block))
+        statement = statement.withOperand(i, deleteFrom(statement[i], edits));
   }
   return ir::block(std::move(statements));
 }

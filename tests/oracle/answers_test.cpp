@@ -248,8 +248,9 @@ TEST(Influence, FindsTheStatementsThatReachNoOutput) {
       if thread > 9 { o[thread] = 0; }
     })"),
            {.influence = &influence});
-  std::vector<int> lines;
-  for (const ir::Stmt& statement : influence.idle) lines.push_back(statement.location().line);
+  std::vector<int> lines(influence.idle.size());
+  std::ranges::transform(influence.idle, lines.begin(),
+                         [](const ir::Stmt& statement) { return statement.location().line; });
   EXPECT_EQ(influence.executed, 8);
   EXPECT_THAT(lines, ElementsAre(3, 4, 8));
 }

@@ -232,7 +232,7 @@ TEST(Undefined, SummaryGivesTheValues) {
   EXPECT_EQ(summary("if thread > 1 { o[0] = big + thread; }"),
             "2147483647 + 2 overflows i32, in thread 2");
   EXPECT_EQ(summary("view v = s[6 +: 4]; v = 0;"),
-            "v[2], which is s[8] is outside the shape [8], in element [2]");
+            "v[2] = s[8] is out of bounds: the shape of s is [8], in element [2]");
 }
 
 }  // namespace
