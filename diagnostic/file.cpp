@@ -53,4 +53,11 @@ Result<void> writeFile(const std::string& path, std::string_view contents) {
   return {};
 }
 
+Result<void> makeFolder(const std::string& path) {
+  std::error_code code = fs::create_directories(path, /*IgnoreExisting=*/true, fs::all_all);
+  if (!code && !fs::is_directory(path)) code = std::make_error_code(std::errc::not_a_directory);
+  if (code) return failure("cannot create the folder {}: {}", path, code.message());
+  return {};
+}
+
 }  // namespace tilefuzz

@@ -13,4 +13,7 @@ namespace tilefuzz {
 // Replaces the file in one step, so that a crash or a full disk leaves the old contents whole.
 [[nodiscard]] Result<void> writeFile(const std::string& path, std::string_view contents);
 
+// With its parents. It may exist already.
+[[nodiscard]] Result<void> makeFolder(const std::string& path);
+
 }  // namespace tilefuzz

@@ -1,0 +1,140 @@
+#include "targets/builtin/builtin.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/xxhash.h>
+
+#include <algorithm>
+
+#include "ir/parser.h"
+#include "ir/printer.h"
+#include "process/encoding.h"
+#include "targets/worker.h"
+
+namespace tilefuzz::targets {
+namespace {
+
+constexpr std::string_view kDisableOption = "builtin.disable";
+constexpr std::string_view kTimeoutOption = "builtin.timeout";
+constexpr double kLongestTimeout = 1e6;
+
+struct Settings {
+  compiler::Options options;
+  double timeout = 60;
+};
+
+// The program travels as text, so the compiler sees exactly what a repro file would give it.
+struct Request {
+  std::string program;
+  compiler::Options options;
+  Stage stage = Stage::Ptx;
+  std::optional<PassNames> only;
+};
+
+// At an earlier stage than PTX, the answer holds only that stage's text.
+Judged<Compiled> serve(const Request& request) {
+  if (request.stage == Stage::Source) return Compiled{.ptx = request.program};
+  compiler::Options options = request.options;
+  if (request.only) {
+    for (const std::string_view pass : compiler::passNames())
+      if (std::ranges::count(*request.only, pass) == 0) options.disabled.emplace_back(pass);
+  }
+  const Result<ir::Kernel> kernel = ir::parse({"program", request.program});
+  if (!kernel)
+    return std::unexpected(Judgement{Verdict::Unsupported, "misprinted", kernel.error().message});
+
+  if (request.stage == Stage::Ptx) return compiler::compile(*kernel, options);
+  if (request.stage == Stage::Llvm) {
+    Judged<std::string> module = compiler::compileToLlvm(*kernel, options);
+    if (!module) return std::unexpected(module.error());
+    return Compiled{.ptx = std::move(*module)};
+  }
+  const Judged<ir::Kernel> lowered = compiler::runPasses(*kernel, request.options, request.only);
+  if (!lowered) return std::unexpected(lowered.error());
+  return Compiled{.ptx = ir::print(*lowered)};
+}
+
+std::string serveEncoded(std::string_view request) {
+  return process::encode(serve(process::decode<Request>(request).value()));
+}
+
+class Builtin final : public Target {
+ public:
+  explicit Builtin(std::vector<std::string> faults) : faults_(std::move(faults)) {}
+
+  [[nodiscard]] std::string name() const override { return std::string(kBuiltinName); }
+
+  [[nodiscard]] Identity identify() const override {
+    const auto binary = llvm::MemoryBuffer::getFile("/proc/self/exe");
+    const uint64_t code = binary ? llvm::xxh3_64bits((*binary)->getBuffer()) : 0;
+    return {name(), TILEFUZZ_VERSION " with LLVM " LLVM_VERSION_STRING,
+            fmt::format("{:016x}", code ^ llvm::xxh3_64bits(llvm::join(faults_, ",")))};
+  }
+
+  [[nodiscard]] ir::Capabilities capabilities() const override { return {}; }
+
+  [[nodiscard]] PassNames passes() const override {
+    const std::vector<std::string_view> names = compiler::passNames();
+    return {names.begin(), names.end()};
+  }
+
+  [[nodiscard]] Result<void> check(const Options& options) const override {
+    if (auto keys = checkKeys(options, kBuiltinName, {kDisableOption, kTimeoutOption}); !keys)
+      return keys;
+    const Result<Settings> settings = settingsFrom(options);
+    if (!settings) return std::unexpected(settings.error());
+    return compiler::checkOptions(settings->options);
+  }
+
+  [[nodiscard]] Judged<Compiled> compile(const ir::Kernel& kernel,
+                                         const PassNames& disabled) override {
+    return ask(kernel, Stage::Ptx, disabled, std::nullopt);
+  }
+
+  [[nodiscard]] Judged<std::string> emit(const ir::Kernel& kernel, Stage stage,
+                                         const std::optional<PassNames>& only) override {
+    Judged<Compiled> answer = ask(kernel, stage, {}, only);
+    if (!answer) return std::unexpected(answer.error());
+    return std::move(answer->ptx);
+  }
+
+ private:
+  [[nodiscard]] Result<Settings> settingsFrom(const Options& options) const {
+    Settings settings{.options = {.faults = faults_}};
+    for (const auto& [key, value] : options) {
+      if (key == kArchOption) settings.options.arch = value;
+      if (key == kDisableOption)
+        for (const llvm::StringRef pass : llvm::split(value, ','))
+          settings.options.disabled.emplace_back(pass);
+      if (key == kTimeoutOption && !(llvm::to_float(value, settings.timeout) &&
+                                     settings.timeout > 0 && settings.timeout <= kLongestTimeout))
+        return failure("{} takes a number of seconds above 0, not '{}'", key, value);
+    }
+    return settings;
+  }
+
+  Judged<Compiled> ask(const ir::Kernel& kernel, Stage stage, const PassNames& disabled,
+                       const std::optional<PassNames>& only) {
+    auto [options, timeout] = settingsFrom(kernel.options).value();
+    options.disabled.insert(options.disabled.end(), disabled.begin(), disabled.end());
+    const Judged<std::string> answer = worker_.ask(
+        process::encode(Request{ir::print(kernel), options, stage, only}),
+        std::chrono::round<process::Clock::duration>(std::chrono::duration<double>(timeout)));
+    if (!answer) return std::unexpected(answer.error());
+    return process::decode<Judged<Compiled>>(*answer).value();
+  }
+
+  std::vector<std::string> faults_;
+  Worker worker_{serveEncoded};
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Target>> makeBuiltin(const std::vector<std::string>& faults) {
+  if (const Result<void> known = compiler::checkOptions({.faults = faults}); !known)
+    return failure("{}\n'tilefuzz faults' lists the planted faults", known.error().message);
+  return std::make_unique<Builtin>(faults);
+}
+
+}  // namespace tilefuzz::targets

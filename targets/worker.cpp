@@ -1,0 +1,76 @@
+#include "targets/worker.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <csignal>
+
+namespace tilefuzz::targets {
+namespace {
+
+using llvm::StringRef;
+using process::Ending;
+
+// Compilers leak, and a new process costs less than one compilation.
+constexpr int kRequestsPerChild = 1000;
+
+// Last words that tell one crash from another: the text from `start` up to `stop`. What follows
+// that may quote the program.
+struct LastWords {
+  StringRef start;
+  StringRef stop;
+};
+constexpr LastWords kLastWords[] = {
+    {"Assertion `", "' failed"}, {"LLVM ERROR: ", ":"}, {"throwing an instance of '", "'"}};
+
+Judgement judgeEnding(const Ending& ending) {
+  Judgement judgement{Verdict::CompilerCrash, ending.describe(),
+                      "the compiler " + ending.describe()};
+  if (wasKilled(ending)) return {Verdict::Unsupported, "compiler-killed", judgement.summary};
+  for (const StringRef line : llvm::split(ending.log, '\n')) {
+    for (const auto& [start, stop] : kLastWords) {
+      if (!line.contains(start)) continue;
+      judgement.kind = line.split(start).second.split(stop).first;
+      judgement.evidence.emplace_back("said", line);
+      return judgement;
+    }
+  }
+  if (const StringRef log = StringRef(ending.log).trim(); !log.empty())
+    judgement.evidence.emplace_back("said", log.substr(log.rfind('\n') + 1));
+  return judgement;
+}
+
+}  // namespace
+
+bool wasKilled(const Ending& ending) {
+  return ending.cause == Ending::Cause::Signal && ending.code == SIGKILL;
+}
+
+Judged<std::string> Worker::ask(std::string_view request, process::Clock::duration limit) {
+  for (bool retried = false;; retried = true) {
+    if (const Result<void> started = start(); !started)
+      return std::unexpected(
+          Judgement{Verdict::Unsupported, "no-process", started.error().message});
+    std::expected<std::string, Ending> answer = child_->ask(request, process::after(limit));
+    if (answer) return std::move(*answer);
+    child_.reset();
+    // A busy machine can cause either of these, so they count only when they happen twice.
+    const bool doubtful =
+        wasKilled(answer.error()) || answer.error().cause == Ending::Cause::Timeout;
+    if (retried || !doubtful) return std::unexpected(judgeEnding(answer.error()));
+  }
+}
+
+Result<void> Worker::start() {
+  if (child_ && ++requests_ < kRequestsPerChild) return {};
+  Result<process::Child> child = process::Child::fork([this](process::Channel& channel) {
+    while (const std::optional<std::string> request = channel.receive())
+      channel.send(service_(*request));
+    return 0;
+  });
+  if (!child) return std::unexpected(child.error());
+  child_ = std::move(*child);
+  requests_ = 0;
+  return {};
+}
+
+}  // namespace tilefuzz::targets
