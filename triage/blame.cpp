@@ -1,0 +1,71 @@
+#include "triage/blame.h"
+
+#include <algorithm>
+
+namespace tilefuzz::triage {
+namespace {
+
+using targets::PassNames;
+
+// An outside optimiser. It makes the most of any slip before it, and is seldom wrong itself.
+constexpr std::string_view kLlvm = "llvm";
+
+bool failsWithout(Judge& judge, const Case& failure, const PassNames& disabled) {
+  const Outcome outcome =
+      judge.retry(failure.outcome, failure.kernel, failure.expectation, disabled);
+  if (failure.outcome.verdict() == Verdict::CompilerCrash ||
+      outcome.verdict() == Verdict::CompilerCrash)
+    return failsLike(outcome, failure.outcome);
+  // Wrong code may show in another way when other passes have worked on it.
+  return isFinding(outcome.verdict());
+}
+
+}  // namespace
+
+std::string locate(Judge& judge, const Case& failure) {
+  if (failure.outcome.disagreement) return std::string(kExecutors);
+  if (failure.outcome.judgement.kind.starts_with(kAssembler)) return std::string(kAssembler);
+  const PassNames passes = judge.target().passes();
+  // The fewest passes, from the first on, with which it fails. Beyond all of them it never does.
+  size_t least = 0;
+  size_t most = passes.size() + 1;
+  while (least < most) {
+    const size_t kept = (least + most) / 2;
+    if (failsWithout(judge, failure, {passes.begin() + kept, passes.end()}))
+      most = kept;
+    else
+      least = kept + 1;
+  }
+  if (least == 0) return std::string(kBackEnd);
+  return least > passes.size() ? std::string(kUnrepeatable) : passes[least - 1];
+}
+
+Blame blame(Judge& judge, const Case& failure) {
+  Blame result{locate(judge, failure)};
+  const PassNames passes = judge.target().passes();
+  const auto last = std::ranges::find(passes, result.culprit);
+  if (last == passes.end()) return result;
+
+  PassNames disabled(last + 1, passes.end());
+  for (auto pass = passes.begin(); pass != last; ++pass) {
+    disabled.push_back(*pass);
+    if (failsWithout(judge, failure, disabled)) continue;
+    disabled.pop_back();
+    result.accomplices.push_back(*pass);
+  }
+  if (result.culprit == kLlvm && !result.accomplices.empty() &&
+      failure.outcome.verdict() != Verdict::CompilerCrash)
+    std::swap(result.culprit, result.accomplices.back());
+  return result;
+}
+
+std::string signatureOf(const Outcome& failure, const std::string& culprit) {
+  const std::array vague = {kLlvm, kBackEnd, kExecutors, kAssembler, kUnrepeatable};
+  const Verdict verdict = failure.verdict();
+  const bool wrongCode = isFinding(verdict) && verdict != Verdict::CompilerCrash;
+  if (wrongCode && std::ranges::count(vague, culprit) == 0) return culprit;
+  return fmt::format("{} {} {}", culprit, nameOf(verdict),
+                     verdict == Verdict::Mismatch ? "" : failure.judgement.kind);
+}
+
+}  // namespace tilefuzz::triage

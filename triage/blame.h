@@ -1,0 +1,36 @@
+// Finds the pass that is at fault, by switching passes off and by nothing else.
+//
+// Many passes may cure one failure: the culprit, those that prepare its trigger, and those that
+// turn its slip into a symptom. Cutting the pipeline short rules out the last sort, and leaves the
+// culprit as the pass at which the program first goes wrong.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "triage/judge.h"
+
+namespace tilefuzz::triage {
+
+// What is blamed when no pass is.
+inline constexpr std::string_view kBackEnd = "back-end";     // It fails with every pass off.
+inline constexpr std::string_view kExecutors = "executors";  // They disagree.
+inline constexpr std::string_view kAssembler = "ptxas";      // It crashed.
+inline constexpr std::string_view kUnrepeatable = "flaky";   // It does not fail again.
+
+struct Blame {
+  std::string culprit;
+  targets::PassNames accomplices;  // The other passes without which it does not fail.
+};
+
+// The pass at which a failing program first goes wrong. It takes about five compilations.
+[[nodiscard]] std::string locate(Judge& judge, const Case& failure);
+
+// It takes one more compilation for each earlier pass, and is surest on a reduced program.
+[[nodiscard]] Blame blame(Judge& judge, const Case& failure);
+
+// Failures with one signature count as one bug. A pass's slip may show as a wrong value in one
+// program and as a race in the next, so the symptom counts only where the culprit says little.
+[[nodiscard]] std::string signatureOf(const Outcome& failure, const std::string& culprit);
+
+}  // namespace tilefuzz::triage

@@ -1,0 +1,103 @@
+#include "triage/executors.h"
+
+#include <algorithm>
+
+#include "triage/stopwatch.h"
+
+namespace tilefuzz::triage {
+namespace {
+
+using Arguments = std::vector<launch::Argument>;
+
+// Instructions that may rightly give different results on two runs or two machines.
+constexpr std::string_view kLooseInstructions[] = {".approx", "div.full", "atom.",     "red.",
+                                                   "mma.",    "clock",    "activemask"};
+
+struct Attempt {
+  Opinion opinion;
+  bool ranToEnd = false;  // So the judgement is about its output.
+
+  [[nodiscard]] Verdict verdict() const { return opinion.judgement.verdict; }
+  [[nodiscard]] bool judged() const { return verdict() == Verdict::Match || isFinding(verdict()); }
+};
+
+Attempt attempt(executor::Executor& executor, const Source& code, const launch::Launch& launch,
+                const Check& check, Outcome& outcome) {
+  const Stopwatch stopwatch;
+  const Judged<executor::Runs> runs = executor.run(code, launch);
+  Attempt result{{std::string(executor.name())}, runs.has_value()};
+  outcome.seconds[result.opinion.executor] = stopwatch.seconds();
+  if (!runs) {
+    result.opinion.judgement = runs.error();
+  } else {
+    for (const Arguments& run : *runs)
+      if (result.verdict() == Verdict::Match) result.opinion.judgement = check(run);
+  }
+  outcome.opinions.push_back(result.opinion);
+  return result;
+}
+
+// The heavier verdict stands. Between equals the simulator's does, since its evidence is better.
+int weightOf(Verdict verdict) {
+  if (isFinding(verdict)) return 3;
+  if (verdict == Verdict::Undefined) return 2;
+  return verdict == Verdict::Match ? 1 : 0;
+}
+
+void combine(const Attempt& simulator, const Attempt& gpu, Outcome& outcome) {
+  const bool gpuDecides = weightOf(gpu.verdict()) > weightOf(simulator.verdict());
+  outcome.judgement = (gpuDecides ? gpu : simulator).opinion.judgement;
+  if (!simulator.judged() || !gpu.judged() || gpu.verdict() == Verdict::CompilerCrash) return;
+  // Hardware hides races and stray accesses. It does not hide a wrong output.
+  const bool hidden = isFinding(simulator.verdict()) && !simulator.ranToEnd;
+  outcome.disagreement = !hidden && isFinding(simulator.verdict()) != isFinding(gpu.verdict());
+}
+
+Judgement firstDifference(const Arguments& first, const Arguments& other) {
+  for (size_t position = 0; position < first.size(); ++position) {
+    const auto* one = std::get_if<launch::Buffer>(&first[position]);
+    if (one == nullptr || first[position] == other[position]) continue;
+    const auto& two = std::get<launch::Buffer>(other[position]);
+    int64_t cell = 0;
+    while (one->bitsAt(cell) == two.bitsAt(cell)) ++cell;
+    return {Verdict::Mismatch, "runs-differ",
+            fmt::format("cell {} of argument {} is {:#x} in one run and {:#x} in another", cell,
+                        position, one->bitsAt(cell), two.bitsAt(cell))};
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string Executors::names() const {
+  if (simulator && gpu) return fmt::format("{} and {}", simulator->name(), gpu->name());
+  return std::string((simulator ? simulator : gpu)->name());
+}
+
+Outcome Executors::run(const Source& code, const launch::Launch& launch, const Check& check,
+                       bool spareGpu) const {
+  Outcome outcome;
+  const Attempt first = attempt(simulator ? *simulator : *gpu, code, launch, check, outcome);
+  outcome.judgement = first.opinion.judgement;
+  if (simulator && gpu && !(spareGpu && first.judged()))
+    combine(first, attempt(*gpu, code, launch, check, outcome), outcome);
+  return outcome;
+}
+
+Outcome Executors::runUnknown(const Source& code, const launch::Launch& launch,
+                              Arguments& result) const {
+  const auto* loose = std::ranges::find_if(
+      kLooseInstructions, [&](std::string_view name) { return code.text.contains(name); });
+  result.clear();
+  return run(code, launch, [&](const Arguments& arguments) {
+    if (result.empty()) result = arguments;
+    Judgement judgement = firstDifference(result, arguments);
+    if (judgement.verdict != Verdict::Match && loose != std::end(kLooseInstructions)) {
+      judgement.verdict = Verdict::Unsupported;
+      judgement.summary += fmt::format(", which code that holds '{}' may allow", *loose);
+    }
+    return judgement;
+  });
+}
+
+}  // namespace tilefuzz::triage

@@ -1,0 +1,34 @@
+// Runs code on the simulator, on the GPU or on both, and makes one verdict of what they say.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "executor/executor.h"
+#include "triage/outcome.h"
+
+namespace tilefuzz::triage {
+
+// Judges the arguments that one run left.
+using Check = std::function<Judgement(const std::vector<launch::Argument>&)>;
+
+struct Executors {
+  // At least one is not null.
+  std::unique_ptr<executor::Executor> simulator;
+  std::unique_ptr<executor::Executor> gpu;
+
+  // "sim", "gpu" or "sim and gpu".
+  [[nodiscard]] std::string names() const;
+
+  // It is a `match` only if one of them judged the code, and neither objects. With `spareGpu`, the
+  // GPU is left out where the simulator can judge.
+  [[nodiscard]] Outcome run(const Source& code, const launch::Launch& launch, const Check& check,
+                            bool spareGpu = false) const;
+
+  // For code whose right answer nobody knows: each run must agree with the first, whose arguments
+  // are left in `result`.
+  [[nodiscard]] Outcome runUnknown(const Source& code, const launch::Launch& launch,
+                                   std::vector<launch::Argument>& result) const;
+};
+
+}  // namespace tilefuzz::triage

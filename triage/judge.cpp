@@ -1,0 +1,75 @@
+#include "triage/judge.h"
+
+#include "oracle/compare.h"
+#include "oracle/interpreter.h"
+#include "triage/stopwatch.h"
+
+namespace tilefuzz::triage {
+namespace {
+
+// An executor calls PTX that it cannot load bad input, but here the input was good. Only ptxas has
+// the authority to put that on the compiler.
+void reassignBadCode(Judgement& judgement) {
+  if (judgement.verdict != Verdict::Undefined) return;
+  const bool refused = judgement.summary.starts_with("ptxas");
+  judgement.verdict = refused ? Verdict::CompilerCrash : Verdict::Unsupported;
+  judgement.kind = refused ? "invalid-ptx" : "unreadable-ptx";
+}
+
+}  // namespace
+
+Case Judge::examine(const ir::Kernel& kernel) {
+  Judged<oracle::Expectation> expectation = oracle::interpret(kernel);
+  if (!expectation) return {.kernel = kernel, .outcome = {expectation.error()}};
+  return examine(kernel, std::move(*expectation));
+}
+
+Case Judge::examine(const ir::Kernel& kernel, oracle::Expectation expectation) {
+  Case result{targets::withOptions(kernel, options_), std::move(expectation)};
+  result.outcome = judge(result.kernel, result.expectation, {}, /*spareGpu=*/false);
+  return result;
+}
+
+Outcome Judge::retry(const Outcome& failure, const ir::Kernel& kernel,
+                     const oracle::Expectation& expectation, const targets::PassNames& disabled) {
+  const bool firstSeesIt =
+      failure.opinions.empty() || isFinding(failure.opinions.front().judgement.verdict);
+  return judge(kernel, expectation, disabled, /*spareGpu=*/firstSeesIt && !failure.disagreement);
+}
+
+Judged<Executable> Judge::build(const ir::Kernel& kernel, const oracle::Expectation& expectation,
+                                const targets::PassNames& disabled) {
+  Judged<targets::Compiled> compiled = target_->compile(kernel, disabled);
+  if (!compiled) return std::unexpected(compiled.error());
+  Executable built{{"PTX", std::move(compiled->ptx)}, compiled->launch, compiled->changedBy};
+  built.launch.arguments = expectation.inputs;
+  for (size_t position = 0; position < compiled->alignments.size(); ++position)
+    if (auto* buffer = std::get_if<launch::Buffer>(&built.launch.arguments[position]))
+      buffer->alignment = compiled->alignments[position];
+  return built;
+}
+
+Outcome Judge::judge(const ir::Kernel& kernel, const oracle::Expectation& expectation,
+                     const targets::PassNames& disabled, bool spareGpu) {
+  if (const Result<void> valid = target_->check(kernel.options); !valid)
+    return {{Verdict::Undefined, "bad-input", valid.error().message}};
+  if (const auto problem = ir::findUnsupported(kernel, target_->capabilities()))
+    return {{Verdict::Unsupported, "beyond-target", problem->message}};
+
+  const Stopwatch stopwatch;
+  const Judged<Executable> built = build(kernel, expectation, disabled);
+  const double compileSeconds = stopwatch.seconds();
+  Outcome outcome;
+  if (built) {
+    const Check check = [&](const auto& actual) { return oracle::compare(expectation, actual); };
+    outcome = executors_.run(built->code, built->launch, check, spareGpu);
+    outcome.changedBy = built->changedBy;
+    reassignBadCode(outcome.judgement);
+  } else {
+    outcome.judgement = built.error();
+  }
+  outcome.seconds["compile"] = compileSeconds;
+  return outcome;
+}
+
+}  // namespace tilefuzz::triage

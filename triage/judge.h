@@ -1,0 +1,62 @@
+// Gives a program its verdict: interpret it, compile it, run it and compare.
+#pragma once
+
+#include <memory>
+
+#include "ir/kernel.h"
+#include "oracle/expectation.h"
+#include "targets/target.h"
+#include "triage/executors.h"
+#include "triage/outcome.h"
+
+namespace tilefuzz::triage {
+
+// A program, its right answer and what became of it. An undefined one has no answer.
+struct Case {
+  ir::Kernel kernel;
+  oracle::Expectation expectation;
+  Outcome outcome;
+};
+
+// A program as an executor takes it.
+struct Executable {
+  Source code;
+  launch::Launch launch;
+  targets::PassNames changedBy;
+};
+
+class Judge {
+ public:
+  // `options` go into every program.
+  Judge(std::unique_ptr<targets::Target> target, Executors executors, targets::Options options = {})
+      : target_(std::move(target)),
+        executors_(std::move(executors)),
+        options_(std::move(options)) {}
+
+  [[nodiscard]] const targets::Target& target() const { return *target_; }
+  [[nodiscard]] const Executors& executors() const { return executors_; }
+
+  [[nodiscard]] Case examine(const ir::Kernel& kernel);
+  // For a program whose answer is already known.
+  [[nodiscard]] Case examine(const ir::Kernel& kernel, oracle::Expectation expectation);
+
+  // Judges a variant of a failure, on no more executors than it takes to see that failure.
+  [[nodiscard]] Outcome retry(const Outcome& failure, const ir::Kernel& kernel,
+                              const oracle::Expectation& expectation,
+                              const targets::PassNames& disabled = {});
+
+  // The kernel's options must be ones that the target takes.
+  [[nodiscard]] Judged<Executable> build(const ir::Kernel& kernel,
+                                         const oracle::Expectation& expectation,
+                                         const targets::PassNames& disabled = {});
+
+ private:
+  [[nodiscard]] Outcome judge(const ir::Kernel& kernel, const oracle::Expectation& expectation,
+                              const targets::PassNames& disabled, bool spareGpu);
+
+  std::unique_ptr<targets::Target> target_;
+  Executors executors_;
+  targets::Options options_;
+};
+
+}  // namespace tilefuzz::triage

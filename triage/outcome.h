@@ -1,0 +1,33 @@
+// All that judging one program tells us.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "launch/verdict.h"
+
+namespace tilefuzz::triage {
+
+// What one executor made of the compiled code.
+struct Opinion {
+  std::string executor;
+  Judgement judgement;
+};
+
+struct Outcome {
+  Judgement judgement;
+  std::vector<Opinion> opinions;  // Empty if nothing ran.
+  // The executors contradict each other, so the fault lies in one of them or in ptxas.
+  bool disagreement = false;
+  std::vector<std::string> changedBy;     // The passes that changed the program.
+  std::map<std::string, double> seconds;  // For "compile" and for each executor.
+
+  [[nodiscard]] Verdict verdict() const { return judgement.verdict; }
+};
+
+// Whether `outcome` shows the bug that `failure` shows, as far as the symptoms tell.
+[[nodiscard]] bool failsLike(const Outcome& outcome, const Outcome& failure);
+
+}  // namespace tilefuzz::triage

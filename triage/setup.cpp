@@ -1,0 +1,53 @@
+#include "triage/setup.h"
+
+#include "executor/gpu/toolkit.h"
+#include "executor/sim/simulator.h"
+
+namespace tilefuzz::triage {
+
+Result<std::unique_ptr<targets::Target>> makeTarget(const Setup& setup) {
+  Result<std::unique_ptr<targets::Target>> target = targets::makeTarget(setup.target, setup.faults);
+  if (!target) return target;
+  if (const Result<void> valid = (*target)->check(setup.options); !valid)
+    return std::unexpected(valid.error());
+  return target;
+}
+
+Result<Executors> makeExecutors(const Setup& setup) {
+  Executors executors;
+  if (setup.executor != ExecutorChoice::Gpu) executors.simulator = executor::makeSimulator();
+  if (setup.executor == ExecutorChoice::Sim) return executors;
+
+  executor::gpu::Options options = setup.gpu;
+  // Delays cost assembly time, and only hint at the races that the simulator sees directly.
+  if (executors.simulator) options.delayedRuns = 0;
+  Result<std::unique_ptr<executor::Executor>> gpu = executor::gpu::makeGpu(options);
+  if (gpu)
+    executors.gpu = std::move(*gpu);
+  else if (setup.executor != ExecutorChoice::Auto)
+    return failure("cannot use a GPU: {}\n'--executor sim' needs none", gpu.error().message);
+  return executors;
+}
+
+Result<Judge> makeJudge(const Setup& setup) {
+  Result<std::unique_ptr<targets::Target>> target = makeTarget(setup);
+  if (!target) return std::unexpected(target.error());
+  Result<Executors> executors = makeExecutors(setup);
+  if (!executors) return std::unexpected(executors.error());
+  return Judge(std::move(*target), std::move(*executors), setup.options);
+}
+
+Result<void> choosePtxas(Setup& setup, const std::string& pathOrVersion) {
+  const bool isVersion = pathOrVersion.find_first_not_of("0123456789.") == std::string::npos;
+  const Result<executor::gpu::ToolInfo> tool =
+      executor::gpu::describeTool(isVersion ? setup.gpu.ptxas : pathOrVersion);
+  if (!tool) return std::unexpected(tool.error());
+  if (isVersion && !(tool->version + ".").starts_with(pathOrVersion + "."))
+    return failure("{} is ptxas {}, not {}; give the path of the one that you want", tool->path,
+                   tool->version, pathOrVersion);
+  setup.gpu.ptxas = tool->path;
+  setup.options.emplace_back(targets::kPtxasOption, tool->version);
+  return {};
+}
+
+}  // namespace tilefuzz::triage

@@ -1,0 +1,35 @@
+// What the user chose to test and to test it with, and the means to set that up.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "diagnostic/error.h"
+#include "executor/gpu/gpu.h"
+#include "triage/judge.h"
+
+namespace tilefuzz::triage {
+
+// `Auto` is `Both` where there is a GPU, and `Sim` elsewhere.
+enum class ExecutorChoice : uint8_t { Auto, Sim, Gpu, Both };
+
+struct Setup {
+  std::string target = "builtin";
+  std::vector<std::string> faults;
+  targets::Options options;
+  ExecutorChoice executor = ExecutorChoice::Auto;
+  executor::gpu::Options gpu;
+};
+
+// Its options have been checked.
+[[nodiscard]] Result<std::unique_ptr<targets::Target>> makeTarget(const Setup& setup);
+// The GPU's process belongs to the caller, so make these after a fork and not before.
+[[nodiscard]] Result<Executors> makeExecutors(const Setup& setup);
+[[nodiscard]] Result<Judge> makeJudge(const Setup& setup);
+
+// Makes `setup` use the ptxas that a path or a version names.
+[[nodiscard]] Result<void> choosePtxas(Setup& setup, const std::string& pathOrVersion);
+
+}  // namespace tilefuzz::triage
