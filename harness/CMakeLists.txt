@@ -1,0 +1,18 @@
+add_executable(tilefuzz
+  arguments.cpp
+  command_line.cpp
+  commands/compile.cpp
+  commands/eval.cpp
+  commands/exec.cpp
+  commands/faults.cpp
+  commands/reduce.cpp
+  commands/run.cpp
+  evidence.cpp
+  interrupt.cpp
+  launch_text.cpp
+  main.cpp
+  output.cpp
+  setup_flags.cpp)
+target_compile_definitions(tilefuzz PRIVATE TILEFUZZ_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tilefuzz PRIVATE tilefuzz::triage Boost::program_options)
+tilefuzz_link_llvm(tilefuzz support)

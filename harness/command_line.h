@@ -1,0 +1,19 @@
+// Reads a command's words, and writes its help.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "harness/command.h"
+
+namespace tilefuzz::harness {
+
+// Throws `BadInput`. With --help, nothing is required.
+[[nodiscard]] Arguments parseArguments(const Command& command,
+                                       const std::vector<std::string>& words);
+
+[[nodiscard]] std::string helpFor(const Command& command);
+[[nodiscard]] std::string overviewOf(std::span<const Command> commands);
+
+}  // namespace tilefuzz::harness

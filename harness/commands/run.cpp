@@ -1,0 +1,94 @@
+// tilefuzz run
+
+#include <algorithm>
+
+#include "harness/bad_input.h"
+#include "harness/evidence.h"
+#include "harness/output.h"
+#include "harness/setup_flags.h"
+#include "ir/parser.h"
+#include "triage/describe.h"
+
+namespace tilefuzz::harness {
+namespace {
+
+struct Account {
+  Judgement judgement;
+  json::Object object;
+};
+
+Account judgeFile(const std::string& path, const Arguments& arguments, const triage::Setup& setup,
+                  triage::Judge& judge) {
+  const Source source = require(readSource(path));
+  const ir::Kernel kernel = require(ir::parse(source));
+  if (auto valid = judge.target().check(targets::withOptions(kernel, setup.options).options);
+      !valid)
+    refuse("{}", source.errorAt(kernel.launchLocation, valid.error().message).message);
+  const triage::Case tested = judge.examine(kernel);
+  Judgement judgement = triage::explain(tested.outcome);
+  addPlace(judgement, source);
+  if (!isFinding(judgement.verdict)) return {judgement, jsonOf(tested.outcome, judgement)};
+
+  if (arguments.has("sanitize"))
+    if (const auto built = judge.build(tested.kernel, tested.expectation))
+      addSanitizer(judgement, setup, built->code, built->launch);
+  json::Object object = jsonOf(tested.outcome, judgement);
+  if (!arguments.has("no-blame")) {
+    const triage::Blame blame = triage::blame(judge, tested);
+    triage::addBlame(judgement, blame);
+    object["blame"] = blame.culprit;
+  }
+  judgement.evidence.emplace_back("shrink", triage::commandFor("reduce", path, setup));
+  return {judgement, std::move(object)};
+}
+
+// A finding matters most, and a file that was not judged least.
+int worse(int status, int other) {
+  return status == kExitClean || other == kExitClean ? std::max(status, other)
+                                                     : std::min(status, other);
+}
+
+int runMany(const Arguments& arguments, const triage::Setup& setup, triage::Judge& judge) {
+  int status = kExitClean;
+  json::Array results;
+  for (const std::string& path : arguments.files) {
+    Account account;
+    try {
+      account = judgeFile(path, arguments, setup, judge);
+      if (!arguments.has("json")) fmt::print("{}: {}", path, triage::describe(account.judgement));
+    } catch (const BadInput& error) {
+      printError(error.what());
+      account = {badInput(error.what()), jsonOf(badInput(error.what()))};
+    }
+    std::fflush(stdout);
+    status = worse(status, exitStatusOf(account.judgement.verdict));
+    account.object["path"] = jsonText(path);
+    results.push_back(std::move(account.object));
+  }
+  print(arguments, "", json::Object{{"results", std::move(results)}});
+  return status;
+}
+
+int run(const Arguments& arguments) {
+  const triage::Setup setup = setupFrom(arguments);
+  triage::Judge judge = require(triage::makeJudge(setup));
+  if (arguments.files.size() > 1) return runMany(arguments, setup, judge);
+  Account account = judgeFile(arguments.files.front(), arguments, setup, judge);
+  print(arguments, triage::describe(account.judgement), std::move(account.object));
+  return exitStatusOf(account.judgement.verdict);
+}
+
+}  // namespace
+
+Command runCommand() {
+  return {.name = "run",
+          .files = Command::Files::Many,
+          .summary = "Compile and run programs, and give each its verdict",
+          .example = "examples/compact.tile --fault replay-effectful-let",
+          .flags = {targetFlags(),
+                    executorFlags(),
+                    {{"no-blame", "", "Do not look for the pass at fault"}, kSanitizeFlag}},
+          .run = run};
+}
+
+}  // namespace tilefuzz::harness

@@ -1,0 +1,26 @@
+// Evidence that several commands add to a judgement, or leave in files.
+#pragma once
+
+#include <string>
+
+#include "diagnostic/source.h"
+#include "harness/command.h"
+#include "launch/launch.h"
+#include "launch/verdict.h"
+#include "triage/setup.h"
+
+namespace tilefuzz::harness {
+
+inline constexpr Flag kSanitizeFlag = {"sanitize", "", "Ask compute-sanitizer about a finding too"};
+
+// Quotes the line of the program that the interpreter's judgement is about.
+void addPlace(Judgement& judgement, const Source& program);
+
+// What compute-sanitizer says, or why it cannot run. The verdict stays.
+void addSanitizer(Judgement& judgement, const triage::Setup& setup, const Source& code,
+                  const launch::Launch& launch);
+
+// As FOLDER/NAME.npy.
+void save(const std::string& folder, const std::string& name, const launch::Buffer& buffer);
+
+}  // namespace tilefuzz::harness

@@ -1,0 +1,51 @@
+#include "harness/setup_flags.h"
+
+#include <algorithm>
+
+#include "harness/bad_input.h"
+
+namespace tilefuzz::harness {
+namespace {
+
+// The target's name may be left off its own options.
+targets::Options::value_type parseOption(const std::string& text, const std::string& target) {
+  const size_t equals = text.find('=');
+  if (equals == 0 || equals == std::string::npos)
+    refuse("--option takes NAME=VALUE, not '{}'", text);
+  const std::string name = text.substr(0, equals);
+  const std::string prefix = target.substr(0, target.find('@')) + ".";
+  const bool complete = name == targets::kArchOption || name.starts_with(prefix);
+  return {complete ? name : prefix + name, text.substr(equals + 1)};
+}
+
+}  // namespace
+
+Flags targetFlags() {
+  return {
+      {"target", "NAME", "The compiler under test (default: builtin)"},
+      {"arch", "CHIP", "The chip to compile for (default: sm_80)"},
+      {"option", "NAME=VALUE", "One of the compiler's own options", Flag::Use::Repeated},
+      {"fault", "NAME", "Switch on a planted bug of the built-in compiler", Flag::Use::Repeated}};
+}
+
+Flags executorFlags() {
+  return {{"executor", "WHICH", "auto, sim, gpu or both; auto adds the GPU to sim if there is one"},
+          {"ptxas", "VERSION|PATH", "The assembler for the GPU"}};
+}
+
+triage::Setup setupFrom(const Arguments& arguments) {
+  triage::Setup setup;
+  setup.target = arguments.text("target").value_or(setup.target);
+  setup.faults = arguments.all("fault");
+  std::ranges::sort(setup.faults);
+  if (const auto arch = arguments.text("arch"))
+    setup.options.emplace_back(targets::kArchOption, *arch);
+  for (const std::string& option : arguments.all("option"))
+    setup.options.push_back(parseOption(option, setup.target));
+  if (const auto choice = arguments.choice("executor", {"auto", "sim", "gpu", "both"}))
+    setup.executor = static_cast<triage::ExecutorChoice>(*choice);
+  if (const auto ptxas = arguments.text("ptxas")) require(triage::choosePtxas(setup, *ptxas));
+  return setup;
+}
+
+}  // namespace tilefuzz::harness

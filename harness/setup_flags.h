@@ -1,0 +1,14 @@
+// The flags that choose the compiler and the executors, which several commands share.
+#pragma once
+
+#include "harness/command.h"
+#include "triage/setup.h"
+
+namespace tilefuzz::harness {
+
+[[nodiscard]] Flags targetFlags();
+[[nodiscard]] Flags executorFlags();
+
+[[nodiscard]] triage::Setup setupFrom(const Arguments& arguments);
+
+}  // namespace tilefuzz::harness

@@ -1,0 +1,39 @@
+"""Configures lit for this folder and for crashes/.
+
+CTest runs each test. To run some by hand: /usr/lib/llvm-22/bin/lit -v tests/lit/commands
+
+%root is the top of the repository, and `%exits N COMMAND` passes if the command exits with N.
+A test that needs a GPU says `REQUIRES: gpu`, and one that needs there to be none says
+`UNSUPPORTED: gpu`. Files in a folder named Inputs are not tests.
+"""
+
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import lit.formats
+
+root = Path(__file__).resolve().parents[2]
+build = Path(lit_config.params.get("build", root / "build")).resolve()
+llvm = lit_config.params.get("llvm", "/usr/lib/llvm-22/bin")
+
+# crashes/ has set its own.
+config.test_source_root = config.test_source_root or str(root / "tests/lit")
+config.name = Path(config.test_source_root).name
+config.test_exec_root = str(build / "lit-output" / config.name)
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".tile", ".test", ".ptx"]
+config.excludes = ["Inputs"]
+
+config.environment["PATH"] = os.pathsep.join([str(build / "bin"), llvm, os.environ["PATH"]])
+for name in ("CUDA_HOME", "CUDA_VISIBLE_DEVICES"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+
+config.substitutions.append(("%root", shlex.quote(str(root))))
+config.substitutions.append(("%exits", "sh " + shlex.quote(str(root / "tests/lit/exits.sh"))))
+
+probe = [build / "bin/tilefuzz", "run", root / "examples/ternary.tile", "--executor", "gpu"]
+if subprocess.run(probe, capture_output=True, check=False).returncode != 2:
+    config.available_features.add("gpu")
