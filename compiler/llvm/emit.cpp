@@ -39,8 +39,7 @@ class Emitter {
     llvm::SmallVector<llvm::Type*> types;
     for (const ir::Parameter& parameter : kernel_.parameters)
       types.push_back(parameter.isBuffer() ? builder_.getPtrTy(kGlobalSpace)
-                                           : static_cast<llvm::Type*>(builder_.getIntNTy(
-                                                 bitWidth(parameter.variable.type().element))));
+                                           : storedType(builder_, parameter.variable.type()));
     function_ = llvm::Function::Create(llvm::FunctionType::get(builder_.getVoidTy(), types, false),
                                        llvm::Function::ExternalLinkage, kernel_.name, module_);
     function_->setCallingConv(llvm::CallingConv::PTX_Kernel);

@@ -13,11 +13,6 @@ namespace intrinsic = llvm::Intrinsic;
 
 constexpr auto kRelaxed = llvm::AtomicOrdering::Monotonic;
 
-llvm::Type* storedType(Builder& b, const ir::Type& type) {
-  return llvmType(
-      b, type.element == ElementType::Bool ? ir::Type::value(ElementType::U8, type.shape) : type);
-}
-
 Value* toStored(Builder& b, Value* value, const ir::Type& type) {
   return type.element == ElementType::Bool ? b.CreateZExt(value, storedType(b, type)) : value;
 }
@@ -152,6 +147,11 @@ Value* mma(Builder& b, ElementType element, llvm::ArrayRef<Value*> operands) {
 }
 
 }  // namespace
+
+llvm::Type* storedType(Builder& b, const ir::Type& type) {
+  return llvmType(
+      b, type.element == ElementType::Bool ? ir::Type::value(ElementType::U8, type.shape) : type);
+}
 
 int byteSizeOf(const ir::Type& scalarOrVector) {
   return static_cast<int>(ir::cellCount(scalarOrVector.shape)) * byteSize(scalarOrVector.element);

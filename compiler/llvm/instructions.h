@@ -14,6 +14,8 @@ struct Address {
   const ir::Type& type;
 };
 
+// As it lies in memory, where a bool is a byte.
+[[nodiscard]] llvm::Type* storedType(Builder& b, const ir::Type& type);
 [[nodiscard]] int byteSizeOf(const ir::Type& scalarOrVector);
 
 // With a mask, these are single predicated instructions, which LLVM can say only in assembly.

@@ -1,3 +1,3 @@
 tilefuzz_test(lowering
   SOURCES twins_test.cpp
-  DEPENDS tilefuzz::compiler tilefuzz::oracle tilefuzz::sim)
+  DEPENDS tilefuzz::compiler tilefuzz::generator tilefuzz::sim)

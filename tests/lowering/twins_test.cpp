@@ -6,6 +6,7 @@
 
 #include "compiler/compiler.h"
 #include "executor/sim/simulator.h"
+#include "generator/generator.h"
 #include "ir/parser.h"
 #include "oracle/compare.h"
 #include "oracle/interpreter.h"
@@ -56,6 +57,16 @@ TEST(Twins, ProgramsStayRightWithEachPassOffAndWithAllOff) {
     for (const std::string& pass : changedBy)
       EXPECT_TRUE(matches(judge(*kernel, *expectation, {.disabled = {pass}})))
           << "without " << pass;
+  }
+}
+
+TEST(Twins, GeneratedProgramsAreRightWithAllPassesAndWithNone) {
+  const std::vector<std::string_view> all = passNames();
+  for (uint64_t seed = 0; seed < 150; ++seed) {
+    const auto [kernel, expectation] = generator::generateTest(seed);
+    EXPECT_TRUE(matches(judge(kernel, expectation, {}))) << "seed " << seed;
+    EXPECT_TRUE(matches(judge(kernel, expectation, {.disabled = {all.begin(), all.end()}})))
+        << "seed " << seed << " with no passes";
   }
 }
 
