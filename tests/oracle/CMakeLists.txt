@@ -1,3 +1,3 @@
 tilefuzz_test(oracle
-  SOURCES answers_test.cpp compare_test.cpp undefined_test.cpp
-  DEPENDS tilefuzz::oracle)
+  SOURCES answers_test.cpp compare_test.cpp order_test.cpp undefined_test.cpp
+  DEPENDS tilefuzz::generator tilefuzz::oracle)

@@ -18,9 +18,8 @@ constexpr std::nullopt_t kKept = std::nullopt;
 // Judges a run that is right, except that the first buffer ends with these cells.
 Judgement judge(const std::string& program, const Cells& cells) {
   const Expectation answer = answerOf(parsed(program));
-  std::vector<launch::Argument> actual = answer.inputs;
-  for (const ExpectedBuffer& buffer : answer.buffers)
-    if (buffer.argument != 0) actual[buffer.argument] = buffer.contents;
+  std::vector<launch::Argument> actual = resultsOf(answer);
+  actual.front() = answer.inputs.front();
   auto& first = std::get<launch::Buffer>(actual.front());
   for (size_t i = 0; i < cells.size(); ++i) {
     if (!cells[i]) continue;

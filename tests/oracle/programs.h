@@ -23,6 +23,13 @@ inline Expectation answerOf(const ir::Kernel& kernel, const Options& options = {
   return *answer;
 }
 
+// The arguments as a right run may leave them.
+inline std::vector<launch::Argument> resultsOf(const Expectation& answer) {
+  std::vector<launch::Argument> results = answer.inputs;
+  for (const ExpectedBuffer& buffer : answer.buffers) results[buffer.argument] = buffer.contents;
+  return results;
+}
+
 inline std::vector<double> valuesOf(const Expectation& answer, const std::string& name) {
   for (const ExpectedBuffer& expected : answer.buffers) {
     if (expected.contents.name != name) continue;

@@ -42,11 +42,8 @@ Predicate confusing(Op right, Op wrong) {
         oracle::interpret(ir::rewrite(candidate.kernel, [&](const ir::Node& node) {
           return node.is(right) ? ir::Node(wrong, node.operands(), node.attributes()) : node;
         }));
-    if (!run) return false;
-    std::vector<launch::Argument> actual = run->inputs;
-    for (const oracle::ExpectedBuffer& buffer : run->buffers)
-      actual[buffer.argument] = buffer.contents;
-    return oracle::compare(candidate.expectation, actual).verdict == Verdict::Mismatch;
+    return run && oracle::compare(candidate.expectation, oracle::resultsOf(*run)).verdict ==
+                      Verdict::Mismatch;
   };
 }
 
