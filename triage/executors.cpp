@@ -13,6 +13,9 @@ using Arguments = std::vector<launch::Argument>;
 constexpr std::string_view kLooseInstructions[] = {".approx", "div.full", "atom.",     "red.",
                                                    "mma.",    "clock",    "activemask"};
 
+// How many of the simulator's steps right code may take for one of the interpreter's.
+constexpr int64_t kMostStepsForOne = 10;
+
 struct Attempt {
   Opinion opinion;
   bool ranToEnd = false;  // So the judgement is about its output.
@@ -33,7 +36,6 @@ Attempt attempt(executor::Executor& executor, const Source& code, const launch::
     for (const Arguments& run : *runs)
       if (result.verdict() == Verdict::Match) result.opinion.judgement = check(run);
   }
-  outcome.opinions.push_back(result.opinion);
   return result;
 }
 
@@ -45,6 +47,7 @@ int weightOf(Verdict verdict) {
 }
 
 void combine(const Attempt& simulator, const Attempt& gpu, Outcome& outcome) {
+  outcome.opinions.push_back(gpu.opinion);
   const bool gpuDecides = weightOf(gpu.verdict()) > weightOf(simulator.verdict());
   outcome.judgement = (gpuDecides ? gpu : simulator).opinion.judgement;
   if (!simulator.judged() || !gpu.judged() || gpu.verdict() == Verdict::CompilerCrash) return;
@@ -75,11 +78,17 @@ std::string Executors::names() const {
 }
 
 Outcome Executors::run(const Source& code, const launch::Launch& launch, const Check& check,
-                       bool spareGpu) const {
+                       const Conditions& conditions) const {
   Outcome outcome;
-  const Attempt first = attempt(simulator ? *simulator : *gpu, code, launch, check, outcome);
+  Attempt first = attempt(simulator ? *simulator : *gpu, code, launch, check, outcome);
+  if (Judgement& judgement = first.opinion.judgement;
+      judgement.kind == "step-limit" && conditions.rightSteps > stepLimit / kMostStepsForOne) {
+    judgement.verdict = Verdict::Unsupported;
+    judgement.summary += ", which right code for so long a program may need too";
+  }
+  outcome.opinions.push_back(first.opinion);
   outcome.judgement = first.opinion.judgement;
-  if (simulator && gpu && !(spareGpu && first.judged()))
+  if (simulator && gpu && !(conditions.spareGpu && first.judged()))
     combine(first, attempt(*gpu, code, launch, check, outcome), outcome);
   return outcome;
 }

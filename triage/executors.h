@@ -1,6 +1,7 @@
 // Runs code on the simulator, on the GPU or on both, and makes one verdict of what they say.
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 
@@ -12,18 +13,23 @@ namespace tilefuzz::triage {
 // Judges the arguments that one run left.
 using Check = std::function<Judgement(const std::vector<launch::Argument>&)>;
 
+struct Conditions {
+  bool spareGpu = false;   // Leave it out where the simulator can judge.
+  int64_t rightSteps = 0;  // What the interpreter took, if it ran.
+};
+
 struct Executors {
   // At least one is not null.
   std::unique_ptr<executor::Executor> simulator;
   std::unique_ptr<executor::Executor> gpu;
+  int64_t stepLimit = 0;  // The simulator's.
 
   // "sim", "gpu" or "sim and gpu".
   [[nodiscard]] std::string names() const;
 
-  // It is a `match` only if one of them judged the code, and neither objects. With `spareGpu`, the
-  // GPU is left out where the simulator can judge.
+  // It is a `match` only if one of them judged the code, and neither objects.
   [[nodiscard]] Outcome run(const Source& code, const launch::Launch& launch, const Check& check,
-                            bool spareGpu = false) const;
+                            const Conditions& conditions = {}) const;
 
   // For code whose right answer nobody knows: each run must agree with the first, whose arguments
   // are left in `result`.

@@ -62,7 +62,7 @@ Outcome Judge::judge(const ir::Kernel& kernel, const oracle::Expectation& expect
   Outcome outcome;
   if (built) {
     const Check check = [&](const auto& actual) { return oracle::compare(expectation, actual); };
-    outcome = executors_.run(built->code, built->launch, check, spareGpu);
+    outcome = executors_.run(built->code, built->launch, check, {spareGpu, expectation.steps});
     outcome.changedBy = built->changedBy;
     reassignBadCode(outcome.judgement);
   } else {

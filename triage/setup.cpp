@@ -1,7 +1,6 @@
 #include "triage/setup.h"
 
 #include "executor/gpu/toolkit.h"
-#include "executor/sim/simulator.h"
 
 namespace tilefuzz::triage {
 
@@ -14,8 +13,9 @@ Result<std::unique_ptr<targets::Target>> makeTarget(const Setup& setup) {
 }
 
 Result<Executors> makeExecutors(const Setup& setup) {
-  Executors executors;
-  if (setup.executor != ExecutorChoice::Gpu) executors.simulator = executor::makeSimulator();
+  Executors executors{.stepLimit = setup.simulator.stepLimit};
+  if (setup.executor != ExecutorChoice::Gpu)
+    executors.simulator = executor::makeSimulator(setup.simulator);
   if (setup.executor == ExecutorChoice::Sim) return executors;
 
   executor::gpu::Options options = setup.gpu;

@@ -8,6 +8,7 @@
 
 #include "diagnostic/error.h"
 #include "executor/gpu/gpu.h"
+#include "executor/sim/simulator.h"
 #include "triage/judge.h"
 
 namespace tilefuzz::triage {
@@ -20,6 +21,7 @@ struct Setup {
   std::vector<std::string> faults;
   targets::Options options;
   ExecutorChoice executor = ExecutorChoice::Auto;
+  executor::SimulatorOptions simulator;
   executor::gpu::Options gpu;
 };
 
