@@ -1,0 +1,53 @@
+// SQLite, with statements that are prepared once. Each failure throws `Abort`.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace tilefuzz::campaign {
+
+class Database {
+ public:
+  using Value = std::variant<std::nullptr_t, int64_t, double, std::string_view>;
+  using Values = std::initializer_list<Value>;
+
+  // Gives its columns from left to right.
+  class Row {
+   public:
+    explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
+    int64_t integer();
+    double real();
+    std::string text();
+
+   private:
+    sqlite3_stmt* statement_;
+    int column_ = 0;
+  };
+
+  explicit Database(std::string path);
+
+  void runScript(const std::string& statements);
+  void run(const std::string& statement, Values values = {},
+           const std::function<void(Row&)>& onRow = nullptr);
+  // The first column of the last row, if there is a row.
+  std::optional<int64_t> integer(const std::string& statement, Values values = {});
+
+ private:
+  void check(int status) const;
+
+  std::string path_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+  std::map<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>> prepared_;
+};
+
+}  // namespace tilefuzz::campaign

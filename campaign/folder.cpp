@@ -1,0 +1,75 @@
+#include "campaign/folder.h"
+
+#include <fcntl.h>
+#include <llvm/ADT/StringExtras.h>
+#include <sys/file.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "campaign/abort.h"
+#include "diagnostic/file.h"
+#include "triage/describe.h"
+
+namespace tilefuzz::campaign {
+namespace {
+
+constexpr size_t kLongestFileName = 100;
+
+std::string inside(const std::string& folder, const std::string& name) {
+  return folder + (folder.ends_with('/') ? "" : "/") + name;
+}
+
+std::string folderOf(const std::string& folder, const Finding& finding) {
+  return inside(folder, "findings/" + finding.id);
+}
+
+}  // namespace
+
+std::string reproPath(const std::string& folder, const Finding& finding) {
+  return folderOf(folder, finding) + (finding.repro.reduced ? "/reduced.tile" : "/original.tile");
+}
+
+std::string reportOn(const std::string& folder, const Finding& finding,
+                     const triage::Setup& setup) {
+  return finding.repro.report +
+         triage::describeEvidence("replay",
+                                  triage::commandFor("run", reproPath(folder, finding), setup));
+}
+
+std::string unjudgedFolder(const std::string& folder) { return inside(folder, "unjudged"); }
+
+Folder::Folder(std::string path) : path_(std::move(path)) {
+  orAbort(makeFolder(path_));
+  const std::string lockPath = inside(path_, "lock");
+  lock_ = process::Descriptor(open(lockPath.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (lock_.number() >= 0 && flock(lock_.number(), LOCK_EX | LOCK_NB) == 0) return;
+  if (errno == EWOULDBLOCK)
+    throw Abort(
+        fmt::format("another campaign is running in {}; give this one its own --out", path_));
+  throw Abort(systemFailure("cannot lock " + lockPath).error().message);
+}
+
+void Folder::write(const Finding& finding, const triage::Setup& setup) const {
+  const std::string folder = folderOf(path_, finding);
+  orAbort(makeFolder(folder));
+  orAbort(writeFile(folder + "/original.tile", finding.original));
+  if (finding.repro.reduced)
+    orAbort(writeFile(reproPath(path_, finding), finding.repro.program));
+  else
+    std::remove((folder + "/reduced.tile").c_str());
+  orAbort(writeFile(folder + "/report.txt", reportOn(path_, finding, setup)));
+}
+
+void Folder::writeUnjudged(const std::string& reason, const std::string& account,
+                           const std::string& program) const {
+  std::string name = reason.substr(0, kLongestFileName);
+  std::ranges::replace_if(name, std::not_fn(llvm::isAlnum), '-');
+  std::string text;
+  for (const llvm::StringRef line : llvm::split(llvm::StringRef(account).rtrim(), '\n'))
+    text += "// " + line.str() + "\n";
+  orAbort(makeFolder(unjudgedFolder(path_)));
+  orAbort(writeFile(inside(unjudgedFolder(path_), name + ".tile"), text + program));
+}
+
+}  // namespace tilefuzz::campaign

@@ -1,0 +1,67 @@
+#include "campaign/tally.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace tilefuzz::campaign {
+namespace {
+
+constexpr std::string_view kMicroseconds = "microseconds";
+constexpr double kMicrosecondsInSecond = 1e6;
+
+std::string histogramOf(const std::string& stage) { return "histogram " + stage; }
+
+// Padded, so that the names sort as the times do.
+std::string bucketOf(int64_t microseconds) {
+  int64_t unit = 1;
+  while (microseconds / unit >= 100) unit *= 10;
+  return fmt::format("{:012}", (microseconds + unit / 2) / unit * unit);
+}
+
+}  // namespace
+
+void Tally::add(std::string_view topic, const std::string& name, int64_t amount) {
+  topics[std::string(topic)][name] += amount;
+}
+
+void Tally::add(const Tally& other) {
+  for (const auto& [topic, names] : other.topics)
+    for (const auto& [name, amount] : names) add(topic, name, amount);
+}
+
+void Tally::addTime(const std::string& stage, double seconds) {
+  const int64_t microseconds = std::llround(seconds * kMicrosecondsInSecond);
+  add(kMicroseconds, stage, microseconds);
+  add(histogramOf(stage), bucketOf(microseconds));
+}
+
+Counts Tally::counts(std::string_view topic) const {
+  const auto found = topics.find(topic);
+  return found == topics.end() ? Counts() : found->second;
+}
+
+int64_t Tally::count(std::string_view topic, std::string_view name) const {
+  return counts(topic)[std::string(name)];
+}
+
+int64_t Tally::total(std::string_view topic) const {
+  int64_t sum = 0;
+  for (const auto& [name, amount] : counts(topic)) sum += amount;
+  return sum;
+}
+
+std::map<std::string, Timing> Tally::timings() const {
+  std::map<std::string, Timing> result;
+  for (const auto& [stage, microseconds] : counts(kMicroseconds)) {
+    Timing& timing = result[stage] = {.total = microseconds / kMicrosecondsInSecond};
+    int64_t below = (total(histogramOf(stage)) + 1) / 2;
+    for (const auto& [bucket, amount] : counts(histogramOf(stage))) {
+      if (below > 0) timing.median = std::stod(bucket) / kMicrosecondsInSecond;
+      below -= amount;
+    }
+  }
+  return result;
+}
+
+}  // namespace tilefuzz::campaign

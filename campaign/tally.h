@@ -1,0 +1,41 @@
+// Counts by topic and name. Its size does not grow with the number of programs.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace tilefuzz::campaign {
+
+using Counts = std::map<std::string, int64_t>;
+
+// Each of these counts programs.
+namespace topic {
+inline constexpr std::string_view kVerdicts = "verdicts";
+inline constexpr std::string_view kUnjudged = "unjudged";            // By verdict and kind.
+inline constexpr std::string_view kOpinions = "opinions";            // By executor and verdict.
+inline constexpr std::string_view kDisagreements = "disagreements";  // By verdict.
+inline constexpr std::string_view kForms = "forms";                  // That hold the form.
+inline constexpr std::string_view kPasses = "passes";                // That the pass changed.
+}  // namespace topic
+
+struct Timing {
+  double total = 0;   // In seconds.
+  double median = 0;  // Likewise, to two significant digits.
+};
+
+struct Tally {
+  std::map<std::string, Counts, std::less<>> topics;
+
+  void add(std::string_view topic, const std::string& name, int64_t amount = 1);
+  void add(const Tally& other);
+  void addTime(const std::string& stage, double seconds);
+
+  [[nodiscard]] Counts counts(std::string_view topic) const;
+  [[nodiscard]] int64_t count(std::string_view topic, std::string_view name) const;
+  [[nodiscard]] int64_t total(std::string_view topic) const;
+  [[nodiscard]] std::map<std::string, Timing> timings() const;
+};
+
+}  // namespace tilefuzz::campaign

@@ -1,0 +1,101 @@
+#include "campaign/task.h"
+
+#include <llvm/Support/xxhash.h>
+
+#include "generator/generator.h"
+#include "ir/parser.h"
+#include "ir/printer.h"
+#include "triage/describe.h"
+#include "triage/shrink.h"
+#include "triage/stopwatch.h"
+
+namespace tilefuzz::campaign {
+namespace {
+
+using triage::Case;
+using triage::Stopwatch;
+
+// A compiler that declines a program may do so with any pass off.
+const triage::Blame kNoBlame = {"unknown"};
+
+Failure failureOf(const Case& failing, const triage::Blame& blame) {
+  Judgement judgement = triage::explain(failing.outcome);
+  triage::addBlame(judgement, blame);
+  return {.signature = triage::signatureOf(failing.outcome, blame.culprit),
+          .verdict = judgement.verdict,
+          .blame = blame.culprit,
+          .report = triage::describe(judgement),
+          .program = ir::print(failing.kernel),
+          .statements = ir::countStatements(failing.kernel)};
+}
+
+Tally tallyOf(const Case& tested) {
+  Tally tally;
+  const ir::Forms forms = ir::formsOf(tested.kernel);
+  for (const ir::Form form : ir::allForms())
+    if (forms.contains(form)) tally.add(topic::kForms, form.name());
+  const triage::Outcome& outcome = tested.outcome;
+  for (const std::string& pass : outcome.changedBy) tally.add(topic::kPasses, pass);
+  for (const auto& [executor, judgement] : outcome.opinions)
+    tally.add(topic::kOpinions, fmt::format("{} {}", executor, nameOf(judgement.verdict)));
+  if (outcome.disagreement)
+    tally.add(topic::kDisagreements, std::string(nameOf(outcome.verdict())));
+  for (const auto& [stage, seconds] : outcome.seconds) tally.addTime(stage, seconds);
+  return tally;
+}
+
+Answer answer(const Search& search, triage::Judge& judge) {
+  const Stopwatch generating;
+  generator::Test test = generator::generateTest(programSeed(search.seed, search.position),
+                                                 judge.target().capabilities());
+  const double generateSeconds = generating.seconds();
+  const Case tested = judge.examine(test.kernel, std::move(test.expectation));
+
+  Answer result{.judgement = tested.outcome.judgement,
+                .hash = llvm::xxh3_64bits(ir::print(test.kernel)),
+                .tally = tallyOf(tested)};
+  result.tally.addTime("generate", generateSeconds);
+  const Verdict verdict = tested.outcome.verdict();
+  if (verdict != Verdict::Match) result.program = ir::print(tested.kernel);
+  if (verdict == Verdict::Rejected) result.failure = failureOf(tested, kNoBlame);
+  if (isFinding(verdict)) {
+    const Stopwatch blaming;
+    result.failure = failureOf(tested, {triage::locate(judge, tested)});
+    result.tally.addTime("blame", blaming.seconds());
+  }
+  return result;
+}
+
+Answer answer(const Revisit& revisit, triage::Judge& judge) {
+  const Result<ir::Kernel> kernel = ir::parse({"repro", revisit.program});
+  if (!kernel) return {{Verdict::Undefined, "bad-input", kernel.error().message}};
+  const Case tested = judge.examine(*kernel);
+  const Judgement& judgement = tested.outcome.judgement;
+  if (judgement.verdict == Verdict::Rejected) return {judgement, failureOf(tested, kNoBlame)};
+  if (!isFinding(judgement.verdict)) return {judgement};
+  if (revisit.reduceSeconds <= 0)
+    return {judgement, failureOf(tested, triage::blame(judge, tested))};
+
+  const Stopwatch reducing;
+  const triage::Shrunk shrunk = triage::shrink(
+      judge, tested, {.shouldStop = [&] { return reducing.seconds() > revisit.reduceSeconds; }});
+  Failure failure = failureOf(shrunk.failure, shrunk.blame);
+  failure.reduced = true;
+  failure.queries = shrunk.queries;
+  failure.seconds = reducing.seconds();
+  if (shrunk.stopped)
+    failure.report += triage::describeEvidence("note", "'tilefuzz reduce' may shrink it further");
+  return {judgement, failure};
+}
+
+}  // namespace
+
+uint64_t programSeed(uint64_t nightSeed, int64_t position) {
+  return llvm::xxh3_64bits(fmt::format("{} {}", nightSeed, position));
+}
+
+Answer perform(const Task& task, triage::Judge& judge) {
+  return std::visit([&](const auto& kind) { return answer(kind, judge); }, task);
+}
+
+}  // namespace tilefuzz::campaign

@@ -1,0 +1,43 @@
+// The work that a campaign hands to its workers, and what comes back.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "campaign/finding.h"
+#include "campaign/tally.h"
+#include "triage/judge.h"
+
+namespace tilefuzz::campaign {
+
+// What the generator is given for a night's program at this position.
+[[nodiscard]] uint64_t programSeed(uint64_t nightSeed, int64_t position);
+
+// Generate a program and judge it.
+struct Search {
+  uint64_t seed = 0;
+  int64_t position = 0;
+};
+
+// Judge a failing program again, and blame it with care.
+struct Revisit {
+  std::string program;
+  double reduceSeconds = 0;  // The time in which to reduce it first. With none, it stays as it is.
+};
+
+using Task = std::variant<Search, Revisit>;
+
+struct Answer {
+  Judgement judgement;
+  std::optional<Failure> failure;  // Of a finding, and of a program that is rejected.
+  // Only a search has the rest.
+  std::string program;  // Unless it matched.
+  uint64_t hash = 0;    // Of its text.
+  Tally tally;
+};
+
+[[nodiscard]] Answer perform(const Task& task, triage::Judge& judge);
+
+}  // namespace tilefuzz::campaign
