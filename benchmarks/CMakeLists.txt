@@ -1,2 +1,6 @@
 add_executable(generator_census generator_census.cpp)
 target_link_libraries(generator_census PRIVATE tilefuzz::generator)
+
+add_executable(fault_benchmark fault_benchmark.cpp)
+target_link_libraries(fault_benchmark PRIVATE tilefuzz::campaign Boost::program_options)
+tilefuzz_link_llvm(fault_benchmark support)

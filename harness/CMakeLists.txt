@@ -2,9 +2,12 @@ add_executable(tilefuzz
   arguments.cpp
   command_line.cpp
   commands/compile.cpp
+  commands/doctor.cpp
   commands/eval.cpp
   commands/exec.cpp
   commands/faults.cpp
+  commands/fuzz.cpp
+  commands/gen.cpp
   commands/reduce.cpp
   commands/run.cpp
   evidence.cpp
@@ -12,7 +15,8 @@ add_executable(tilefuzz
   launch_text.cpp
   main.cpp
   output.cpp
-  setup_flags.cpp)
+  setup_flags.cpp
+  summary.cpp)
 target_compile_definitions(tilefuzz PRIVATE TILEFUZZ_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tilefuzz PRIVATE tilefuzz::triage Boost::program_options)
+target_link_libraries(tilefuzz PRIVATE tilefuzz::campaign Boost::program_options)
 tilefuzz_link_llvm(tilefuzz support)

@@ -30,7 +30,8 @@ Flags targetFlags() {
 
 Flags executorFlags() {
   return {{"executor", "WHICH", "auto, sim, gpu or both; auto adds the GPU to sim if there is one"},
-          {"ptxas", "VERSION|PATH", "The assembler for the GPU"}};
+          {"ptxas", "VERSION|PATH", "The assembler for the GPU"},
+          {"step-limit", "N", "The steps of a block after which the simulator sees a hang"}};
 }
 
 triage::Setup setupFrom(const Arguments& arguments) {
@@ -44,6 +45,7 @@ triage::Setup setupFrom(const Arguments& arguments) {
     setup.options.push_back(parseOption(option, setup.target));
   if (const auto choice = arguments.choice("executor", {"auto", "sim", "gpu", "both"}))
     setup.executor = static_cast<triage::ExecutorChoice>(*choice);
+  if (const auto steps = arguments.number("step-limit", 1)) setup.simulator.stepLimit = *steps;
   if (const auto ptxas = arguments.text("ptxas")) require(triage::choosePtxas(setup, *ptxas));
   return setup;
 }

@@ -1,0 +1,167 @@
+#include "harness/summary.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include "campaign/folder.h"
+#include "ir/forms.h"
+
+namespace tilefuzz::harness {
+namespace {
+
+using campaign::Finding;
+using campaign::Plan;
+using campaign::State;
+using campaign::Summary;
+namespace topic = campaign::topic;
+
+double rateOf(const Summary& summary) {
+  return summary.programs() == 0 ? 0 : summary.programs() / summary.night.seconds;
+}
+
+std::string listed(const campaign::Counts& counts) {
+  std::vector<std::string> parts;
+  for (const auto& [name, count] : counts) parts.push_back(fmt::format("{} {}", count, name));
+  return llvm::join(parts, ", ");
+}
+
+std::string describeFinding(const Plan& plan, const Finding& finding) {
+  if (finding.state == State::Fixed)
+    return fmt::format("fixed finding {} in {}\n\n", finding.id, finding.repro.blame);
+  return fmt::format("{} finding {}: {}, from {}\n{}\n", nameOf(finding.state), finding.id,
+                     counted(finding.repro.statements, "statement"),
+                     finding.count == 0 ? "an earlier night" : counted(finding.count, "program"),
+                     campaign::reportOn(plan.folder, finding, plan.setup));
+}
+
+std::string describeTimes(const Summary& summary) {
+  const std::map<std::string, campaign::Timing> timings = summary.tally.timings();
+  double total = 0;
+  for (const auto& [stage, timing] : timings) total += timing.total;
+  std::vector<std::string> parts;
+  for (const auto& [stage, timing] : timings)
+    parts.push_back(fmt::format("{} {:.0f}%", stage, 100 * timing.total / total));
+  return llvm::join(parts, ", ");
+}
+
+std::string describeFindings(const Summary& summary) {
+  campaign::Counts states;
+  for (const Finding& finding : summary.findings) ++states[std::string(nameOf(finding.state))];
+  return states.empty() ? "none" : listed(states);
+}
+
+json::Object jsonOf(const campaign::Counts& counts) {
+  json::Object object;
+  for (const auto& [name, count] : counts) object[jsonText(name).getAsString()->str()] = count;
+  return object;
+}
+
+// Those that no program has are there too, since they are what one looks for.
+json::Object sharesOf(const Summary& summary, std::string_view topic,
+                      const std::vector<std::string>& names) {
+  campaign::Counts counts = summary.tally.counts(topic);
+  json::Object object;
+  for (const std::string& name : names)
+    object[name] = counts[name] / std::max<double>(summary.programs(), 1);
+  return object;
+}
+
+json::Object jsonOf(const Plan& plan, const Finding& finding) {
+  const campaign::Failure& repro = finding.repro;
+  json::Object object{{"id", finding.id},
+                      {"state", llvm::StringRef(nameOf(finding.state))},
+                      {"verdict", llvm::StringRef(nameOf(repro.verdict))},
+                      {"blame", repro.blame},
+                      {"path", jsonText(campaign::reproPath(plan.folder, finding))},
+                      {"statements", repro.statements},
+                      {"count", finding.count},
+                      {"reduced", repro.reduced},
+                      {"queries", repro.queries},
+                      {"reduce_seconds", repro.seconds}};
+  if (finding.first) {
+    object["first_index"] = finding.first->position;
+    object["first_seconds"] = finding.first->seconds;
+  }
+  return object;
+}
+
+}  // namespace
+
+std::string describeStart(const Plan& plan, const Summary& summary) {
+  const campaign::Night& night = summary.night;
+  return fmt::format("{} night {} in {}: seed {}, {} on {}, {}{}\n",
+                     night.resumed ? "resuming" : "starting", night.number, plan.folder, night.seed,
+                     night.target.name, summary.executors, counted(plan.jobs, "worker"),
+                     plan.count || plan.seconds || plan.maxFindings ? "" : ", until Ctrl-C");
+}
+
+std::string describeProgress(const Summary& summary) {
+  return fmt::format("{:.0f} s: {}, {:.1f}/s, {}{}", summary.seconds,
+                     counted(summary.programs(), "program"), rateOf(summary),
+                     counted(summary.news(), "finding"),
+                     summary.unreduced > 0 ? fmt::format(", {} to reduce", summary.unreduced) : "");
+}
+
+std::string describeSummary(const Plan& plan, const Summary& summary) {
+  std::string text;
+  for (const Finding& finding : summary.findings) text += describeFinding(plan, finding);
+  const auto line = [&](std::string_view label, const std::string& value) {
+    if (!value.empty()) text += fmt::format("{:11}{}\n", label, value);
+  };
+  const campaign::Tally& tally = summary.tally;
+  line("programs:", fmt::format("{} ({} distinct) in {:.1f} s, {:.1f} a second, from seed {}",
+                                summary.programs(), summary.distinctPrograms, summary.night.seconds,
+                                rateOf(summary), summary.night.seed));
+  line("verdicts:", listed(tally.counts(topic::kVerdicts)));
+  if (summary.judged() < summary.programs())
+    line("unjudged:", fmt::format("{}; examples are in {}", listed(tally.counts(topic::kUnjudged)),
+                                  campaign::unjudgedFolder(plan.folder)));
+  if (summary.executors.contains(' '))
+    line("executors:", fmt::format("{}; {}", listed(tally.counts(topic::kOpinions)),
+                                   counted(tally.total(topic::kDisagreements), "disagreement")));
+  line("time:", describeTimes(summary));
+  line("findings:", describeFindings(summary));
+  if (summary.unreduced > 0)
+    line("waiting:", counted(summary.unreduced, "failure") + " that the next run will reduce");
+  if (summary.interrupted) text += "Interrupted. The same command resumes this night.\n";
+  return text;
+}
+
+json::Object jsonOf(const Plan& plan, const Summary& summary) {
+  json::Array findings;
+  json::Array fixed;
+  for (const Finding& finding : summary.findings)
+    (finding.state == State::Fixed ? fixed : findings).push_back(jsonOf(plan, finding));
+  campaign::Counts verdicts = summary.tally.counts(topic::kVerdicts);
+  for (const Verdict verdict : kVerdicts) verdicts.try_emplace(std::string(nameOf(verdict)), 0);
+  json::Object stages;
+  for (const auto& [stage, timing] : summary.tally.timings())
+    stages[stage] = json::Object{{"seconds", timing.total}, {"median_seconds", timing.median}};
+  std::vector<std::string> forms;
+  for (const ir::Form form : ir::allForms()) forms.push_back(form.name());
+
+  const campaign::Night& night = summary.night;
+  return json::Object{{"programs", summary.programs()},
+                      {"seconds", summary.seconds},
+                      {"verdicts", jsonOf(verdicts)},
+                      {"findings", std::move(findings)},
+                      {"fixed", std::move(fixed)},
+                      {"unreduced", summary.unreduced},
+                      {"interrupted", summary.interrupted},
+                      {"night", night.number},
+                      {"night_seconds", night.seconds},
+                      {"resumed", night.resumed},
+                      {"seed", night.seed},
+                      {"target", json::Object{{"name", night.target.name},
+                                              {"version", night.target.version},
+                                              {"build", night.target.build}}},
+                      {"distinct_programs", summary.distinctPrograms},
+                      {"programs_per_second", rateOf(summary)},
+                      {"unjudged", jsonOf(summary.tally.counts(topic::kUnjudged))},
+                      {"executor_verdicts", jsonOf(summary.tally.counts(topic::kOpinions))},
+                      {"disagreements", summary.tally.total(topic::kDisagreements)},
+                      {"stages", std::move(stages)},
+                      {"forms", sharesOf(summary, topic::kForms, forms)},
+                      {"passes", sharesOf(summary, topic::kPasses, summary.passes)}};
+}
+
+}  // namespace tilefuzz::harness
