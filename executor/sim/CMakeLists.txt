@@ -8,7 +8,7 @@ tilefuzz_library(sim
     instructions/float_format.cpp instructions/instructions.cpp instructions/integer.cpp
     instructions/matrix_move.cpp instructions/memory_barrier.cpp instructions/mma.cpp
     instructions/move.cpp instructions/plumbing.cpp instructions/tensor_core.cpp
-    instructions/transfer.cpp instructions/warp_exchange.cpp
+    instructions/transfer.cpp instructions/video.cpp instructions/warp_exchange.cpp
     machine/block.cpp machine/grid.cpp machine/registers.cpp machine/reporter.cpp
     machine/special_registers.cpp machine/warp.cpp
     memory/clock.cpp memory/hindsight.cpp memory/port.cpp memory/race_detector.cpp

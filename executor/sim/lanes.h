@@ -31,6 +31,12 @@ constexpr int64_t signExtend(uint64_t value, int bits) {
   return static_cast<int64_t>(value << (64 - bits)) >> (64 - bits);
 }
 
+// Some bits of a word, as a number.
+constexpr int64_t fieldOf(uint32_t word, int shift, int bits, bool hasSign) {
+  return hasSign ? signExtend(word >> shift, bits)
+                 : static_cast<int64_t>(word >> shift & lowBits(bits));
+}
+
 // for (const int lane : LanesOf(mask))
 class LanesOf {
  public:

@@ -53,7 +53,7 @@ class Simulator final : public Executor {
     sim::Hindsight hindsight;
     for (;;) {
       const size_t knownLoops = hindsight.retryLoops.size();
-      sim::Grid grid(program, binding, launch, hindsight, workspace_);
+      sim::Grid grid(program, binding, launch, options_, hindsight, workspace_);
       grid.run(options_.stepLimit);
       const std::optional<Judgement>& finding = grid.reporter.finding();
       const bool mayBeExcused = finding && hindsight.retryLoops.size() > knownLoops;

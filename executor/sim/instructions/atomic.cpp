@@ -21,8 +21,15 @@ uint64_t bytesOf(uint64_t bits) {
   return mask;
 }
 
-// The hardware flushes f32 subnormals when it adds in global memory, but not in shared.
+// Global memory has adders of its own, which flush f32 subnormals and pass an f64 NaN on as it is.
 uint64_t addFloats(Type type, Space space, uint64_t a, uint64_t b) {
+  if (type == Type::F64) {
+    const auto x = std::bit_cast<double>(a);
+    const auto y = std::bit_cast<double>(b);
+    return std::bit_cast<uint64_t>(space == Space::Global
+                                       ? withPreferredNaN(x + y, x, y, 0)
+                                       : NativeF64::store(withPreferredNaN(x + y, y, x, 0)));
+  }
   FloatFormat format(elementOf(type));
   format.flushesSubnormals = type == Type::F32 && space == Space::Global;
   const int bits = bitWidth(elementOf(type));

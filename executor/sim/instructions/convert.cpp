@@ -61,8 +61,7 @@ FloatFormat formatOf(Type type, bool ftz) {
 
 FloatFormat resultFormat(Decoder& d, Type type, bool ftz) {
   FloatFormat format = formatOf(type, ftz);
-  format.rounding =
-      static_cast<Rounding>(d.acceptOneOf({"rn", "rz", "rm", "rp", "rna"}).value_or(0));
+  format.rounding = acceptRounding(d);
   format.clampsToUnit = d.accept("sat");
   format.clampsAtZero = d.accept("relu");
   format.staysFinite = d.accept("satfinite");
@@ -118,15 +117,18 @@ struct FloatConversion {
         from(fromType),
         toInteger(acceptIntegerRounding(d)),
         ftz(d.accept("ftz")),
-        in(formatOf(from, ftz)),
-        out(resultFormat(d, to, ftz)) {}
+        in(formatOf(from, ftz && to != Type::F16)),
+        out(resultFormat(d, to, ftz)) {
+    out.keepsPayload = to == Type::F64 || from == Type::F64;
+  }
 
   void emit(Decoder& d, const Wiring& wires) const {
     if (!toInteger && !ftz && isPlain(out) && emitNative(d, wires)) return;
     // tf32 sits in the top of its register.
     const int shift = to == Type::TF32 ? 13 : 0;
     emitConversion(d, wires, [*this, shift](uint64_t a) {
-      const double value = in.decode(a);
+      // Flushing is a step of its own, which makes a NaN canonical.
+      const double value = in.decode(in.flushesSubnormals ? in.encode(in.decode(a)) : a);
       return out.encode(toInteger ? roundToInteger(value, *toInteger) : value) << shift;
     });
   }
@@ -136,6 +138,10 @@ struct FloatConversion {
       vectorised(d, Flow::Any, wires, [](uint32_t a) { return To::store(From::load(a)); });
       return true;
     };
+    if (to == from && kFloats.contains(to)) {
+      copy(d, wires.result, wires.inputs[0]);
+      return true;
+    }
     if (to == Type::F32 && from == Type::F16) return convert(NativeF32(), NativeF16());
     if (to == Type::F16 && from == Type::F32) return convert(NativeF16(), NativeF32());
     if (to == Type::BF16 && from == Type::F32) return convert(NativeBF16(), NativeF32());
@@ -151,6 +157,16 @@ struct FloatConversion {
   FloatFormat in;
   FloatFormat out;
 };
+
+// The hardware has no instruction for this. ptxas works on the bits, also those of a NaN.
+void emitNearestAwayTF32(Decoder& d, const Wiring& wires) {
+  vectorised(d, Flow::Any, wires, [staysFinite = d.accept("satfinite")](uint32_t a) {
+    constexpr uint32_t kUnit = 1U << 13;
+    const auto isFinite = [](uint32_t bits) { return std::isfinite(std::bit_cast<float>(bits)); };
+    const uint32_t rounded = (isFinite(a) ? a + kUnit / 2 : a) & -kUnit;
+    return staysFinite && !isFinite(rounded) ? rounded - kUnit : rounded;
+  });
+}
 
 // Of two f32, the first becomes the upper half.
 void decodePackedFloats(Decoder& d, Type to, Type from) {
@@ -190,7 +206,9 @@ void decodeConvert(Decoder& d) {
   if (kPackedFloats.contains(to)) return decodePackedFloats(d, to, from);
   if (kPackedFloats.contains(from) || (to == Type::TF32 && from != Type::F32)) d.unsupported();
   const Wiring wires = d.wiring(to, {from});
-  if (isFloat(to) && isFloat(from))
+  if (to == Type::TF32 && d.accept("rna"))
+    emitNearestAwayTF32(d, wires);
+  else if (isFloat(to) && isFloat(from))
     FloatConversion(d, to, from).emit(d, wires);
   else if (isFloat(to))
     emitIntegerToFloat(d, to, from, wires);

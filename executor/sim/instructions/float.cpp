@@ -1,6 +1,5 @@
 // Floating-point arithmetic. An approximate instruction gives the nearest result, which is within
 // any documented error.
-#include <cfenv>
 #include <cmath>
 
 #include "executor/sim/instructions/compute.h"
@@ -34,8 +33,7 @@ FloatFormat formatOf(Decoder& d, Type type) {
   return format;
 }
 
-// Not inlined, so that it stays between the changes of the rounding mode.
-[[gnu::noinline]] double evaluate(Arithmetic kind, const volatile double& a, double b, double c) {
+double evaluate(Arithmetic kind, double a, double b, double c) {
   switch (kind) {
     case Arithmetic::Add: return a + b;
     case Arithmetic::Subtract: return a - b;
@@ -49,11 +47,10 @@ FloatFormat formatOf(Decoder& d, Type type) {
 }
 
 double evaluateF64(Arithmetic kind, Rounding rounding, double a, double b, double c) {
-  constexpr std::array kModes = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
-  std::fesetround(kModes[std::to_underlying(rounding)]);
-  const volatile double result = evaluate(kind, a, b, c);
-  std::fesetround(FE_TONEAREST);
-  return result;
+  const RoundingScope scope(rounding);
+  const volatile double first = a;
+  const volatile double result = evaluate(kind, first, b, c);
+  return kind <= Arithmetic::Fuse ? withPreferredNaN(result, a, b, c) : result;
 }
 
 // A product of such values is exact. A quotient or a root is exact, or too far from any value of
@@ -74,7 +71,11 @@ bool emitNative(Decoder& d, Arithmetic kind, const Wiring& wires) {
   constexpr bool kIsHalf = std::is_same_v<N, NativeF16> || std::is_same_v<N, NativeBF16>;
   const auto emit = [&](auto function) {
     vectorised(d, Flow::Any, wires, [function](Bits a, Bits b, Bits c) {
-      return N::store(function(N::load(a), N::load(b), N::load(c)));
+      const auto result = function(N::load(a), N::load(b), N::load(c));
+      if constexpr (std::is_same_v<N, NativeF64>)
+        return N::store(withPreferredNaN(result, a, b, c));
+      else
+        return N::store(result);
     });
     return true;
   };
@@ -84,6 +85,8 @@ bool emitNative(Decoder& d, Arithmetic kind, const Wiring& wires) {
   if constexpr (!kIsHalf) {
     if (kind == Arithmetic::Fuse)
       return emit([](auto a, auto b, auto c) { return std::fma(a, b, c); });
+  }
+  if constexpr (std::is_same_v<N, NativeF32>) {
     if (kind == Arithmetic::Divide) return emit([](auto a, auto b, auto) { return a / b; });
   }
   return false;
@@ -110,6 +113,14 @@ void decodeApproximateDivide(Decoder& d) {
   });
 }
 
+// The approximations for f64 with `.ftz` read the upper word only.
+Wiring withUpperWordOnly(Decoder& d, Wiring wires) {
+  const Operand upper = d.temporary(64);
+  combine(d, Logic::And, upper, wires.inputs[0], d.constant(~lowBits(32), 64));
+  wires.inputs[0] = upper;
+  return wires;
+}
+
 template <Arithmetic Kind, int Inputs>
 void decodeArithmetic(Decoder& d) {
   constexpr bool kHasHalfForms = Kind <= Arithmetic::Fuse;
@@ -118,10 +129,12 @@ void decodeArithmetic(Decoder& d) {
   const Type type = d.type(kHasHalfForms ? kFloats | kHalves : kFloats);
   FloatFormat format = formatOf(d, type);
   if (!isApproximate && !(Kind == Arithmetic::Divide && d.accept("full")))
-    format.rounding = static_cast<Rounding>(d.acceptOneOf({"rn", "rz", "rm", "rp"}).value_or(0));
+    format.rounding = acceptRounding(d);
   format.clampsToUnit = kHasHalfForms && d.accept("sat");
   format.clampsAtZero = Kind == Arithmetic::Fuse && d.accept("relu");
-  forEachElement(d, type, wire(d, type, Inputs), [&](const Wiring& wires) {
+  Wiring whole = wire(d, type, Inputs);
+  if (isApproximate && type == Type::F64) whole = withUpperWordOnly(d, whole);
+  forEachElement(d, type, whole, [&](const Wiring& wires) {
     emitArithmetic(d, Kind, elementOf(type), format, wires);
   });
 }
@@ -130,9 +143,23 @@ void decodeApproximate(Decoder& d, TypeSet types, double (*function)(double)) {
   d.expect("approx");
   const Type type = d.type(types);
   const FloatFormat format = formatOf(d, type);
-  forEachElement(d, type, wire(d, type, 1), [&](const Wiring& wires) {
+  Wiring whole = wire(d, type, 1);
+  if (type == Type::F64 && format.flushesSubnormals) whole = withUpperWordOnly(d, whole);
+  forEachElement(d, type, whole, [&](const Wiring& wires) {
     emitInFormat(d, wires, format, [function](double a, double, double) { return function(a); });
   });
+}
+
+// The hardware cuts a subnormal f16 result off, which is outside the documented error.
+double exp2ForF16(double a) {
+  const double exact = std::exp2(a);
+  return exact < 0x1p-14 ? std::floor(exact * 0x1p24) * 0x1p-24 : exact;
+}
+
+void decodePowerOfTwo(Decoder& d) {
+  const bool isF16 = elementOf(d.peekType().value_or(Type::F32)) == Type::F16;
+  decodeApproximate(d, kHalves | TypeSet{Type::F32},
+                    isF16 ? exp2ForF16 : static_cast<double (*)(double)>(::exp2));
 }
 
 // `neg` and `abs`.
@@ -141,8 +168,9 @@ void decodeSignChange(Decoder& d) {
   const FloatFormat format = formatOf(d, type);
   const bool negates = d.is("neg");
   forEachElement(d, type, wire(d, type, 1), [&](const Wiring& wires) {
-    emitInFormat(d, wires, format,
-                 [negates](double a, double, double) { return negates ? -a : std::fabs(a); });
+    emitInFormat(d, wires, format, [negates](double a, double, double) {
+      return std::isnan(a) ? a : negates ? -a : std::fabs(a);
+    });
   });
 }
 
@@ -239,7 +267,7 @@ std::span<const Opcode> floatOpcodes() {
        {"sin", [](Decoder& d) { decodeApproximate(d, kF32, ::sin); }},
        {"cos", [](Decoder& d) { decodeApproximate(d, kF32, ::cos); }},
        {"lg2", [](Decoder& d) { decodeApproximate(d, kF32, ::log2); }},
-       {"ex2", [](Decoder& d) { decodeApproximate(d, kF32 | kHalves, ::exp2); }},
+       {"ex2", decodePowerOfTwo},
        {"tanh", [](Decoder& d) { decodeApproximate(d, kF32 | kHalves, ::tanh); }}});
   return kOpcodes;
 }

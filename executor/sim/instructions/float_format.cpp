@@ -1,13 +1,13 @@
 #include "executor/sim/instructions/float_format.h"
 
 #include <algorithm>
+#include <cfenv>
+#include <utility>
 
-#include "executor/sim/lanes.h"
+#include "executor/sim/decode/decoder.h"
 
 namespace tilefuzz::executor::sim {
 namespace {
-
-using ptx::Type;
 
 constexpr int kDoubleFraction = 52;
 constexpr int kDoubleBias = 1023;
@@ -23,16 +23,12 @@ int exponentBitsOf(Type type) {
   }
 }
 
-double powerOfTwo(int exponent) {
-  return std::bit_cast<double>(static_cast<uint64_t>(exponent + kDoubleBias) << kDoubleFraction);
-}
-
 // Whether to add 1 to a magnitude. `rest` is what was cut off, as a fraction of 2^64.
 bool roundsUp(Rounding rounding, bool negative, uint64_t kept, uint64_t rest) {
   constexpr uint64_t kHalf = uint64_t{1} << 63;
   switch (rounding) {
     case Rounding::NearestEven: return rest > kHalf || (rest == kHalf && kept % 2 == 1);
-    case Rounding::NearestAway: return rest >= kHalf;
+
     case Rounding::Down: return negative && rest != 0;
     case Rounding::Up: return !negative && rest != 0;
     case Rounding::Zero: break;
@@ -42,9 +38,14 @@ bool roundsUp(Rounding rounding, bool negative, uint64_t kept, uint64_t rest) {
 
 }  // namespace
 
+Rounding acceptRounding(Decoder& d) {
+  return static_cast<Rounding>(d.acceptOneOf({"rn", "rz", "rm", "rp"}).value_or(0));
+}
+
 FloatFormat::FloatFormat(Type type)
     : exponentBits(exponentBitsOf(type)),
-      fractionBits(type == Type::TF32 ? 10 : bitWidth(type) - 1 - exponentBits) {}
+      fractionBits(type == Type::TF32 ? 10 : bitWidth(type) - 1 - exponentBits),
+      keepsPayload(type == Type::F64) {}
 
 // e4m3 has no infinity. It spends its top exponent on numbers, but for one NaN.
 uint64_t FloatFormat::largest() const {
@@ -73,8 +74,13 @@ uint64_t FloatFormat::encode(double value) const {
   if (clampsToUnit) value = value > 0 ? std::min(value, 1.0) : 0;
   if (clampsAtZero && value <= 0) value = 0;
   const auto bits = std::bit_cast<uint64_t>(value);
-  if (std::isnan(value)) return fractionBits == kDoubleFraction ? bits : signBit() - 1;
   const bool negative = std::signbit(value);
+  if (std::isnan(value)) {
+    if (!keepsPayload) return signBit() - 1;
+    const uint64_t payload = (bits & lowBits(kDoubleFraction)) >> (kDoubleFraction - fractionBits);
+    return (negative ? signBit() : 0) | (largest() + 1) | uint64_t{1} << (fractionBits - 1) |
+           payload;
+  }
   if (std::isinf(value)) return (negative ? signBit() : 0) | (largest() + (staysFinite ? 0 : 1));
   const int biased = static_cast<int>((bits & kDoubleInfinity) >> kDoubleFraction);
   const uint64_t hidden = biased > 0 ? uint64_t{1} << kDoubleFraction : 0;
@@ -102,6 +108,20 @@ uint64_t FloatFormat::encode(bool negative, uint64_t significand, int exponent) 
   if (magnitude <= largest()) return sign | magnitude;
   const bool overflows = !staysFinite && roundsUp(rounding, negative, 0, ~uint64_t{0});
   return sign | (largest() + (overflows ? 1 : 0));
+}
+
+RoundingScope::RoundingScope(Rounding rounding) {
+  constexpr std::array kModes = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
+  std::fesetround(kModes[std::to_underlying(rounding)]);
+}
+
+RoundingScope::~RoundingScope() { std::fesetround(FE_TONEAREST); }
+
+double fusedF64(double a, double b, double c, Rounding rounding) {
+  const RoundingScope scope(rounding);
+  const volatile double factor = a;
+  const volatile double result = std::fma(factor, b, c);
+  return NativeF64::store(withPreferredNaN(result, a, b, c));
 }
 
 double fusedToOdd(double a, double b, double c, Rounding rounding) {

@@ -9,7 +9,12 @@
 
 namespace tilefuzz::executor::sim {
 
-enum class Rounding : uint8_t { NearestEven, Zero, Down, Up, NearestAway };
+class Decoder;
+
+enum class Rounding : uint8_t { NearestEven, Zero, Down, Up };
+
+// That which the instruction names, or else to nearest.
+[[nodiscard]] Rounding acceptRounding(Decoder& d);
 
 // How an instruction reads and writes values of one scalar type.
 struct FloatFormat {
@@ -17,7 +22,7 @@ struct FloatFormat {
 
   // Exact. A NaN keeps its sign and payload.
   [[nodiscard]] double decode(uint64_t bits) const;
-  // A NaN narrower than f64 becomes the canonical one.
+
   [[nodiscard]] uint64_t encode(double value) const;
   // Of (-1)^negative * significand * 2^exponent.
   [[nodiscard]] uint64_t encode(bool negative, uint64_t significand, int exponent) const;
@@ -29,22 +34,48 @@ struct FloatFormat {
   int exponentBits;
   int fractionBits;
   Rounding rounding = Rounding::NearestEven;
+  // Whether a NaN is only made quiet, as in f64. Otherwise it becomes the canonical one.
+  bool keepsPayload;
   bool flushesSubnormals = false;  // `.ftz`
   bool clampsToUnit = false;       // `.sat`
   bool clampsAtZero = false;       // `.relu`
   bool staysFinite = false;        // `.satfinite`
 };
 
+// For an exponent of a normal f64.
+inline double powerOfTwo(int exponent) {
+  return std::bit_cast<double>(static_cast<uint64_t>(exponent + 1023) << 52);
+}
+
 // `a * b + c` for values of f32 or narrower, with a sticky last bit, so that rounding it to their
 // type in the given way rounds the exact result.
 [[nodiscard]] double fusedToOdd(double a, double b, double c, Rounding rounding);
 
-// The same in forms that vectorise, for rounding to nearest with no other modifier. `load` gives a
-// value in which one addition, multiplication or comparison can be done with no further error.
+// `a * b + c` for f64.
+[[nodiscard]] double fusedF64(double a, double b, double c, Rounding rounding);
+
+// Has the processor round in a way for as long as it lives. The compiler does not know of that, so
+// operands and results must pass through volatile variables.
+class RoundingScope {
+ public:
+  explicit RoundingScope(Rounding rounding);
+  ~RoundingScope();
+};
+
+// Of several NaNs in an f64 sum or product, this is the one that the hardware passes on.
+inline double withPreferredNaN(double result, double a, double b, double c) {
+  return std::isnan(b) ? b : std::isnan(c) ? c : std::isnan(a) ? a : result;
+}
+
+// The formats in forms that vectorise, for rounding to nearest with no other modifier. `load` gives
+// a value in which one addition, multiplication or comparison can be done with no further error.
 struct NativeF64 {
   using Bits = double;
   static double load(double bits) { return bits; }
-  static double store(double value) { return value; }
+  static double store(double value) {
+    const uint64_t quiet = std::isnan(value) ? uint64_t{1} << 51 : 0;
+    return std::bit_cast<double>(std::bit_cast<uint64_t>(value) | quiet);
+  }
 };
 
 struct NativeF32 {

@@ -30,7 +30,7 @@ Table allOpcodes() {
   Table table = tableOf({asyncCopyOpcodes(), atomicOpcodes(), barrierOpcodes(), bitOpcodes(),
                          compareOpcodes(), controlOpcodes(), convertOpcodes(), integerOpcodes(),
                          matrixMoveOpcodes(), memoryBarrierOpcodes(), mmaOpcodes(), moveOpcodes(),
-                         transferOpcodes(), warpOpcodes()});
+                         transferOpcodes(), videoOpcodes(), warpOpcodes()});
   for (const auto& [name, decode] : floatOpcodes())
     table[name] = table.contains(name) ? decodeArithmetic : decode;
   return table;

@@ -32,6 +32,7 @@ struct Opcode {
 [[nodiscard]] std::span<const Opcode> mmaOpcodes();
 [[nodiscard]] std::span<const Opcode> moveOpcodes();
 [[nodiscard]] std::span<const Opcode> transferOpcodes();
+[[nodiscard]] std::span<const Opcode> videoOpcodes();
 [[nodiscard]] std::span<const Opcode> warpOpcodes();
 
 }  // namespace tilefuzz::executor::sim

@@ -90,10 +90,8 @@ void emitProduct(Decoder& d, Type type, Part part, const Wiring& wires) {
 void emitProduct24(Decoder& d, Type type, Part part, const Wiring& wires) {
   if (bitWidth(type) != 32 || part == Part::Wide) d.unsupported();
   laneByLane(d, Flow::Any, wires, [type, part](uint32_t a, uint32_t b) {
-    const auto low24 = [&](uint32_t x) {
-      return isSigned(type) ? signExtend(x, 24) : x & 0xFFFFFF;
-    };
-    return static_cast<uint32_t>(low24(a) * low24(b) >> (part == Part::High ? 16 : 0));
+    const int64_t product = fieldOf(a, 0, 24, isSigned(type)) * fieldOf(b, 0, 24, isSigned(type));
+    return static_cast<uint32_t>(product >> (part == Part::High ? 16 : 0));
   });
 }
 
@@ -174,12 +172,10 @@ void decodeDotProduct(Decoder& d) {
   const int firstByte = count == 2 ? 2 * d.expectOneOf({"lo", "hi"}) : 0;
   laneByLane(d, Flow::Any, d.wiring(Type::B32, {Type::B32, Type::B32, Type::B32}),
              [=](uint32_t a, uint32_t b, uint32_t c) {
-               const auto field = [](uint32_t word, int index, int bits, bool hasSign) {
-                 const uint64_t value = word >> index * bits & lowBits(bits);
-                 return static_cast<uint32_t>(hasSign ? signExtend(value, bits) : value);
-               };
+               const int bits = 32 / count;
                for (int i = 0; i < count; ++i)
-                 c += field(a, i, 32 / count, aIsSigned) * field(b, firstByte + i, 8, bIsSigned);
+                 c += fieldOf(a, i * bits, bits, aIsSigned) *
+                      fieldOf(b, 8 * (firstByte + i), 8, bIsSigned);
                return c;
              });
 }

@@ -1,9 +1,9 @@
 // The arithmetic of one matrix product. PTX leaves its rounding open; this is an H100's.
 #pragma once
 
-#include <array>
 #include <cstdint>
 
+#include "executor/sim/instructions/float_format.h"
 #include "ptx/type.h"
 
 namespace tilefuzz::executor::sim {
@@ -20,8 +20,12 @@ struct MatrixProduct {
   ptx::Type b;
   ptx::Type c;
   ptx::Type d;
+  Rounding rounding = Rounding::NearestEven;  // For f64.
   bool saturates = false;
   bool xorsBits = false;  // Products of single bits are exclusive ors, not ands.
+
+  // Volta's shape, of which a warp does four at once.
+  [[nodiscard]] bool isQuadPair() const { return rows == 8 && a == ptx::Type::F16; }
 };
 
 // Each matrix holds encodings, in row order. `sums` is C before, and D after.

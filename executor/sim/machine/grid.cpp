@@ -33,11 +33,11 @@ size_t maxResidentBlocks(const Program& program, const launch::Launch& launch) {
 }  // namespace
 
 Grid::Grid(const Program& code, const ptx::Binding& binding, const launch::Launch& description,
-           Hindsight& hindsight, Workspace& workspace)
+           const SimulatorOptions& options, Hindsight& hindsight, Workspace& workspace)
     : program(code),
       launch(description),
       reporter(code, description),
-      races(reporter, hindsight.lateWrites),
+      races(options, reporter, hindsight.lateWrites),
       retryLoops(hindsight.retryLoops),
       workspace_(workspace) {
   const size_t regionCount = program.globalVariables.size() + launch.arguments.size();

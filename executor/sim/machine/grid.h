@@ -28,7 +28,7 @@ struct Workspace {
 class Grid {
  public:
   Grid(const Program& code, const ptx::Binding& binding, const launch::Launch& description,
-       Hindsight& hindsight, Workspace& workspace);
+       const SimulatorOptions& options, Hindsight& hindsight, Workspace& workspace);
 
   // Runs every block, or until there is a finding and little more to learn.
   void run(uint64_t stepLimit);

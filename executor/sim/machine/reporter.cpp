@@ -19,7 +19,7 @@ std::string_view nameOf(Space space) {
 }
 
 std::string_view verbOf(Use use) {
-  constexpr std::array kVerbs = {"stores", "forms an address from", "branches on"};
+  constexpr std::array kVerbs = {"stores", "forms an address from", "branches on", "loads"};
   return kVerbs[std::to_underlying(use)];
 }
 

@@ -16,7 +16,7 @@
 
 namespace tilefuzz::executor::sim {
 
-enum class Use : uint8_t { Store, Address, Branch };
+enum class Use : uint8_t { Store, Address, Branch, Load };
 
 // Thrown to end a pass. The reporter has the finding.
 struct Halt {};

@@ -95,6 +95,8 @@ Doubt RaceDetector::read(const Accessor& reader, Place place, uint32_t mask) {
     noteRead(reader, shadow, history);
   });
   if (foreseen_.size() > 0) doubt |= foresee(reader, place, mask & ~doubt.bits);
+  if (doubt && !options_.excusesUnusedReads)
+    reporter_.doubtfulUse(reader.stamp, Use::Load, doubt.origin);
   return doubt;
 }
 
@@ -116,6 +118,7 @@ const LateWrite* RaceDetector::findLateRival(const Accessor& accessor, Place pla
                                              uint32_t bits, uint32_t unknown) const {
   const Stamp& stamp = accessor.stamp;
   const Span access{stamp.thread, stamp.thread, stamp.time};
+  if (!options_.excusesSameValues) unknown = ~0U;
   for (const LateWrite& late : foreseen_.from(place, accessor.sequence)) {
     const bool differs = (((late.bits ^ bits) | unknown) & late.mask & mask) != 0;
     if (differs && late.stamp.thread != stamp.thread && !(late.isStrong && accessor.isStrong()) &&
@@ -129,7 +132,7 @@ void RaceDetector::write(const Accessor& writer, Place place, uint32_t mask, uin
                          uint32_t changed) {
   place.region->shadow->forEachPart(place.word(), mask, [&](History& history, uint32_t part) {
     const Write write{writer, place, part, bits};
-    if ((changed & part) != 0)
+    if ((changed & part) != 0 || !options_.excusesSameValues)
       change(write, history);
     else
       repeat(write, history);

@@ -7,6 +7,7 @@
 #include "executor/sim/doubt.h"
 #include "executor/sim/memory/hindsight.h"
 #include "executor/sim/memory/shadow.h"
+#include "executor/sim/simulator.h"
 
 namespace tilefuzz::executor::sim {
 
@@ -43,8 +44,8 @@ struct Accessor {
 // Each access is to the bytes of one word that `mask` selects. Values are placed as in the word.
 class RaceDetector {
  public:
-  RaceDetector(Reporter& reporter, const LateWrites& foreseen)
-      : reporter_(reporter), foreseen_(foreseen) {}
+  RaceDetector(const SimulatorOptions& options, Reporter& reporter, const LateWrites& foreseen)
+      : options_(options), reporter_(reporter), foreseen_(foreseen) {}
 
   [[nodiscard]] Doubt read(const Accessor& reader, Place place, uint32_t mask);
   // `changed` has the bits in which the write differs from what is there.
@@ -65,6 +66,7 @@ class RaceDetector {
   void repeat(const Write& write, History& history);
   void recordLate(const Write& write);
 
+  SimulatorOptions options_;
   Reporter& reporter_;
   const LateWrites& foreseen_;
   LateWrites lateWrites_;

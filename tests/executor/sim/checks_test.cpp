@@ -104,6 +104,19 @@ TEST(Races, ExcuseValuesThatAreUnusedOrTheSame) {
   });
 }
 
+TEST(Races, ExcusesCanBeTurnedOff) {
+  const auto isClean = [](const SimulatorOptions& options, const Kernel& kernel) {
+    return makeSimulator(options)->run(kernel.source(), kernel.launch()).has_value();
+  };
+  const Kernel unused{fill() + bar() + readOther(1) + refill()};
+  const Kernel same{fill() + bar() + readOther(1) + use() + fill()};
+  EXPECT_FALSE(isClean({.excusesUnusedReads = false}, unused));
+  EXPECT_TRUE(isClean({.excusesUnusedReads = false}, same));
+  EXPECT_FALSE(isClean({.excusesSameValues = false}, same));
+  EXPECT_TRUE(isClean({.excusesSameValues = false}, unused));
+  EXPECT_FALSE(isClean({.excusesSameValues = false}, {"st.shared.u32 [s], 5;"}));
+}
+
 TEST(Races, BetweenWrites) {
   const string bytes = "mov.u32 r1, s; add.u32 r1, r1, t; st.shared.u8 [r1], t;";
   check({
