@@ -4,3 +4,6 @@ target_link_libraries(generator_census PRIVATE tilefuzz::generator)
 add_executable(fault_benchmark fault_benchmark.cpp)
 target_link_libraries(fault_benchmark PRIVATE tilefuzz::campaign Boost::program_options)
 tilefuzz_link_llvm(fault_benchmark support)
+
+add_executable(simulator_benchmark simulator_benchmark.cpp)
+target_link_libraries(simulator_benchmark PRIVATE tilefuzz::compiler tilefuzz::generator tilefuzz::sim)
