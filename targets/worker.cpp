@@ -50,7 +50,10 @@ Judged<std::string> Worker::ask(std::string_view request, process::Clock::durati
     if (const Result<void> started = start(); !started)
       return std::unexpected(
           Judgement{Verdict::Unsupported, "no-process", started.error().message});
-    std::expected<std::string, Ending> answer = child_->ask(request, process::after(limit));
+    const process::Deadline deadline = process::after(limit);
+    std::expected<std::string, Ending> answer = child_->ask(request, deadline);
+    // Or the verdict on a late answer would depend on when we next looked.
+    if (process::Clock::now() > deadline) answer = std::unexpected(Ending{Ending::Cause::Timeout});
     if (answer) return std::move(*answer);
     child_.reset();
     // A busy machine can cause either of these, so they count only when they happen twice.
