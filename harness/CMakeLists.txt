@@ -18,5 +18,7 @@ add_executable(tilefuzz
   setup_flags.cpp
   summary.cpp)
 target_compile_definitions(tilefuzz PRIVATE TILEFUZZ_VERSION="${PROJECT_VERSION}")
+# Named first, the archives stand in for the shared libraries that LLVM asks for.
+target_link_libraries(tilefuzz PRIVATE -l:libz.a -l:libzstd.a)
 target_link_libraries(tilefuzz PRIVATE tilefuzz::campaign Boost::program_options)
 tilefuzz_link_llvm(tilefuzz support)
