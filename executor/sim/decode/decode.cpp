@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <map>
+#include <utility>
 
 #include "executor/sim/control_flow.h"
 #include "executor/sim/decode/decoder.h"
@@ -49,7 +51,9 @@ class RoutineDecoder {
   // For `std::visit`.
   void operator()(const ptx::Instruction& instruction) {
     if (instruction.opcode == "ret") storeRegisterResults(instruction);
-    Decoder(instruction, linker_, scopes_, index_).run();
+    Decoder decoder(instruction, linker_, scopes_, index_);
+    decoder.usedBytes = std::exchange(usedBytes_, ~0U);
+    decoder.run();
   }
   void operator()(const ptx::Label& label) {
     program_.labels[labelNamed(label.name, label.location)] = program_.steps.size();
@@ -61,7 +65,12 @@ class RoutineDecoder {
     scopes_.define(targets.name, std::move(all), targets.location);
   }
   void operator()(const ptx::Variable& variable) { scopes_.declare(variable); }
-  void operator()(const ptx::Directive&) {}
+  void operator()(const ptx::Directive& directive) {
+    constexpr std::string_view kMask = "\"used_bytes_mask ";
+    const size_t at = directive.name == "pragma" ? directive.text.find(kMask) : std::string::npos;
+    if (at != std::string::npos)
+      usedBytes_ = std::strtoul(&directive.text[at + kMask.size()], nullptr, 0);
+  }
   void operator()(ptx::ScopeBegin) { openScope(); }
   void operator()(ptx::ScopeEnd) { scopes_.close(); }
 
@@ -170,6 +179,7 @@ class RoutineDecoder {
   std::vector<Passed> registerResults_;
   std::map<size_t, std::vector<const ptx::Label*>> labelsOfScope_;
   size_t nextScope_ = 0;
+  uint32_t usedBytes_ = ~0U;  // For the next instruction.
 };
 
 Judgement judge(const Source& code, const Refusal& refusal) {

@@ -58,6 +58,9 @@ class Decoder {
   // Emits the instruction.
   void run();
 
+  // Of a load, a bit for each byte that it really reads. A pragma may clear some.
+  uint32_t usedBytes = ~0U;
+
   [[nodiscard]] const ptx::Instruction& instruction() const { return instruction_; }
   [[nodiscard]] bool is(std::string_view opcode) const { return instruction_.opcode == opcode; }
   [[nodiscard]] Program& program() const;

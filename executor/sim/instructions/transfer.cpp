@@ -22,25 +22,33 @@ struct Transfer {
   std::vector<Operand> words;
   Strength strength = Strength::Plain;
 
-  [[nodiscard]] uint32_t mask() const { return lowBits(8 * static_cast<int>(std::min(bytes, 4U))); }
   [[nodiscard]] int cost() const { return kAccessCost * static_cast<int>(words.size()); }
 };
 
+// Compilers widen three loads to a vector of four, and mark the bytes that they added as unused.
+// Those are not read, so they may lie out of bounds.
 class Load final : public Operation {
  public:
-  explicit Load(Transfer transfer) : transfer_(std::move(transfer)) {}
+  explicit Load(Transfer transfer, uint32_t usedBytes = ~0U)
+      : transfer_(std::move(transfer)),
+        reach_(std::bit_width(usedBytes & lowBits(static_cast<int>(transfer_.bytes)))) {
+    for (uint32_t byte = 0; byte < transfer_.bytes; ++byte)
+      ((usedBytes >> byte & 1) != 0 ? used_ : unused_)[byte / 4] |= 0xFFU << 8 * (byte % 4);
+  }
 
   void run(Warp& warp, LaneMask lanes) const override {
     const auto& [address, bytes, words, strength] = transfer_;
     const PerLane<uint64_t> addresses = evaluate(warp, lanes, address);
-    const uint32_t mask = transfer_.mask();
     Port port(warp, Intent::Read, strength);
     PerLane<Place> places;
     for (const int lane : LanesOf(lanes)) {
-      const Place place = places[lane] = port.locate(lane, address.space, addresses[lane], bytes);
+      const Place place = places[lane] =
+          port.locate(lane, address.space, addresses[lane], reach_, bytes);
       for (size_t i = 0; i < words.size(); ++i) {
-        warp.registers.set(words[i], lane,
-                           place.region ? port.read(lane, place.wordsOn(i), mask) : Value());
+        Value value =
+            place.region && used_[i] != 0 ? port.read(lane, place.wordsOn(i), used_[i]) : Value();
+        value.doubt |= {unused_[i], Origin(Origin::Cause::UnwrittenRegister, words[i].slot)};
+        warp.registers.set(words[i], lane, value);
       }
       if (strength != Strength::Plain && place.region) port.acquire(lane, place);
     }
@@ -59,6 +67,10 @@ class Load final : public Operation {
   }
 
   Transfer transfer_;
+  uint32_t reach_;  // Up to the last byte that is used.
+  // The bits of each word.
+  std::array<uint32_t, kMaxAccessBytes / 4> used_{};
+  std::array<uint32_t, kMaxAccessBytes / 4> unused_{};
 };
 
 class Store final : public Operation {
@@ -68,7 +80,7 @@ class Store final : public Operation {
   void run(Warp& warp, LaneMask lanes) const override {
     const auto& [address, bytes, words, strength] = transfer_;
     const PerLane<uint64_t> addresses = evaluate(warp, lanes, address);
-    const uint32_t mask = transfer_.mask();
+    const uint32_t mask = lowBits(8 * static_cast<int>(bytes));
     Port port(warp, Intent::Write, strength);
     for (const int lane : LanesOf(lanes)) {
       const Place place = port.locate(lane, address.space, addresses[lane], bytes);
@@ -162,7 +174,7 @@ void decodeLoad(Decoder& d) {
   access.assignWords(d, results, [&](Operand word, std::span<const Operand> elements) {
     packed.emplace_back(word, elements);
   });
-  d.emit<Load>(access.transfer.cost(), std::move(access.transfer));
+  d.emit<Load>(access.transfer.cost(), std::move(access.transfer), d.usedBytes);
   for (const auto& [word, elements] : packed) unpack(d, elements, word);
 }
 

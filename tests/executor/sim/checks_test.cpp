@@ -289,6 +289,9 @@ TEST(Races, MemoryBarriersOrderTheirPhases) {
 TEST(Accesses, StayInBoundsAndAligned) {
   const string global = "illegal-access global-out-of-bounds";
   const string shared = "illegal-access shared-out-of-bounds";
+  const string three = ".shared .align 16 .u32 three[3];";
+  const string widened = "ld.shared.v4.u32 {r1, r2, r3, r0}, [three];";
+  const string marked = ".pragma \"used_bytes_mask 0xfff\";";
   const string dynamic = ".extern .shared .align 16 .b8 dyn[];";
   check({
       {"the last word", kClean, {"ld.global.u32 r0, [in+1020];"}},
@@ -297,6 +300,10 @@ TEST(Accesses, StayInBoundsAndAligned) {
       {"null", global, {"ld.u32 r0, [0];"}},
       {"guarded", kClean, {"setp.gt.u32 p0, t, 99; @p0 ld.global.u32 r0, [in+1024];"}},
       {"shared", shared, {"ld.shared.u32 r0, [s+1024];"}},
+      {"a widened load", shared, {widened, 1, 1, three}},
+      {"that is marked so", kClean, {marked + widened, 1, 1, three}},
+      {"but the mark is for one load", shared, {marked + widened + widened, 1, 1, three}},
+      {"and its word is not loaded", kUnset, {marked + widened + use(), 1, 1, three}},
       {"shared, by a generic address", shared, {"cvta.shared.u64 d0, s; st.u32 [d0+1024], 0;"}},
       {"dynamic shared", kClean, {"st.shared.u32 [dyn+60], 0;", 1, 1, dynamic}},
       {"past dynamic shared", shared, {"st.shared.u32 [dyn+64], 0;", 1, 1, dynamic}},
