@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/build.h"
+#include "ir/indexing.h"
 #include "ir/literals.h"
 #include "ir/verifier.h"
 
@@ -157,15 +158,23 @@ Parsed ExpressionParser::unary() {
 }
 
 Parsed ExpressionParser::postfix() {
+  const bool parenthesised = tokens_.at("(");
   Parsed base = primary();
+  if (parenthesised && tokens_.at("[")) base = asValue(base);
   while (tokens_.at("[") || tokens_.at("."))
     base = {tokens_.at("[") ? indexOf(checked(base.node)) : fieldOf(checked(base.node))};
   return base;
 }
 
-Expr ExpressionParser::indexOf(const Expr& base) {
+Expr ExpressionParser::indexOf(Expr base) {
   tokens_.expect("[");
   std::vector<Expr> parts;
+  if (!isOpenEnded(base)) {
+    base = read(base);
+  } else if (base.is(Op::Index) && base.type().isPlace()) {
+    for (size_t i = 1; i < base.size() && !base[i].is(Op::All); ++i) parts.push_back(base[i]);
+    base = Expr(base[0]);
+  }
   tokens_.list("]", [&] { parts.push_back(indexPart()); });
   const auto given = std::ranges::count_if(parts, [](const Expr& p) { return !p.is(Op::NewAxis); });
   for (auto axis = given; axis < base.type().rank(); ++axis) parts.push_back(leaf(Op::All));

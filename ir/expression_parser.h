@@ -54,7 +54,7 @@ class ExpressionParser {
   Parsed builtin(Op op, Location location);
   Expr shapedBuiltin(Op op);
   Expr castTo(ElementType element, Location location);
-  Expr indexOf(const Expr& base);
+  Expr indexOf(Expr base);
   Expr indexPart();
   Expr fieldOf(const Expr& record);
   std::vector<Parsed> arguments();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/build.h"
+#include "ir/indexing.h"
 #include "ir/lexer.h"
 #include "ir/literals.h"
 #include "ir/printer.h"
@@ -142,7 +143,9 @@ std::string ExpressionPrinter::special(const Expr& expr, Context context) const 
     case Op::Index: {
       std::string parts;
       for (size_t i = 1; i < expr.size(); ++i) parts += (i > 1 ? ", " : "") + print(expr[i]);
-      return fmt::format("{}[{}]", print(expr[0], {}, kPostfix), parts);
+      // Without parentheses this would index the place, not the tile that is loaded from it.
+      const bool loaded = expr[0].is(Op::Load) && isOpenEnded(expr[0][0]);
+      return fmt::format("{}[{}]", print(expr[0], {}, loaded ? kPostfix + 1 : kPostfix), parts);
     }
     case Op::Slice: return fmt::format("{} +: {}", print(expr[0]), expr.ints().at(0));
     case Op::Load: return print(expr[0]) + printHints(expr);

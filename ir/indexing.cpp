@@ -38,6 +38,8 @@ Result<Shape> gatherShape(std::span<const Node> parts) {
 Result<Indexing> analyseIndex(const std::vector<Node>& operands) {
   const Type& base = operands.front().type();
   if (base.rank() == 0) return failure("{} cannot be indexed", toString(base));
+  if (base.isPlace() && !operands.front().is(Op::Ref))
+    return failure("only a buffer or view can be indexed in memory; name this slice with 'view'");
   const std::span<const Node> parts = std::span(operands).subspan(1);
   const auto given = std::ranges::count_if(parts, [](const Node& n) { return !n.is(Op::NewAxis); });
   if (given != base.rank())
@@ -69,6 +71,14 @@ Result<Indexing> analyseIndex(const std::vector<Node>& operands) {
     return failure("':' needs a constant extent; write 'offset +: size' for a run-time one");
   if (std::ssize(result.shape) > kMaxRank) return failure("a tile has rank 1 to {}", kMaxRank);
   return result;
+}
+
+bool isOpenEnded(const Node& place) {
+  if (!place.is(Op::Index)) return true;
+  const auto isInteger = [](const Node& part) { return part.type().isScalar(); };
+  const std::span<const Node> parts = std::span(place.operands()).subspan(1);
+  return std::all_of(std::ranges::find_if_not(parts, isInteger), parts.end(),
+                     [](const Node& part) { return part.is(Op::All); });
 }
 
 const Variable& baseOf(const Node& place) {

@@ -25,6 +25,10 @@ struct Indexing {
 // stands where the first of them does.
 [[nodiscard]] Result<Indexing> analyseIndex(const std::vector<Node>& operands);
 
+// Whether a place is a buffer or view with integers on some first axes and all of the rest, so that
+// another index can carry on from it, as in `b[i][j]`.
+[[nodiscard]] bool isOpenEnded(const Node& place);
+
 // The buffer, view or variable at the bottom of a place or target.
 [[nodiscard]] const Variable& baseOf(const Node& place);
 

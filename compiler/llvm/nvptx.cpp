@@ -15,6 +15,8 @@ namespace tilefuzz::compiler {
 namespace {
 
 constexpr const char* kTriple = "nvptx64-nvidia-cuda";
+// The first in which LLVM can say that it uses only part of a load that it has widened.
+constexpr const char* kPtxVersion = "+ptx83";
 
 template <class T>
 auto owned(T* handle, void (*dispose)(T*)) {
@@ -33,7 +35,7 @@ LLVMTargetMachineRef machineFor(const std::string& arch, bool optimises) {
   LLVMInitializeNVPTXTargetMC();
   LLVMInitializeNVPTXAsmPrinter();
   machine =
-      LLVMCreateTargetMachine(LLVMGetTargetFromName("nvptx64"), kTriple, arch.c_str(), "+ptx80",
+      LLVMCreateTargetMachine(LLVMGetTargetFromName("nvptx64"), kTriple, arch.c_str(), kPtxVersion,
                               optimises ? LLVMCodeGenLevelAggressive : LLVMCodeGenLevelNone,
                               LLVMRelocDefault, LLVMCodeModelDefault);
   return machine;

@@ -1,6 +1,5 @@
 #include "compiler/lowering/places.h"
 
-#include "compiler/lowering/lowering_passes.h"
 #include "ir/build.h"
 #include "ir/indexing.h"
 #include "ir/rewrite.h"
@@ -75,8 +74,6 @@ Cells Places::cellsOf(const Expr& place) const {
   Cells cells = cellsOf(place[0]);
   const Indexing indexing = analyseIndex(place.operands()).value();
   for (Cells::Axis& axis : cells.axes) {
-    if (axis.gather)
-      throw Rejection{"indexed-gather", "a gather is indexed again; bind it with 'let' first"};
     if (axis.placeAxis < 0) continue;
     const auto& [part, resultAxis] = indexing.axes[axis.placeAxis];
     axis.placeAxis = resultAxis;

@@ -48,6 +48,7 @@ TEST(Syntax, StatementsPrintAsTheyAreWritten) {
            "let x = cumsum(sum(a, 1), 0)[:, none];",
            "let x = transpose(reshape(a, [2, 4, 16]), [0, 2, 1]);",
            "let x = load(a[arange(4), n +: 2], arange(2) < n, -1);",
+           "let x = (a[1, :])[:, none] + a[1 +: 2, 0][none, :] + (a)[0, 0];",
            "let x = twice(3) + i64(P(1, 2.0).a);",
            "var x: u64 = 18446744073709551615;",
            "var x: f32[4, 8] vector(4) column_major = 0.0;",
@@ -65,6 +66,7 @@ TEST(Syntax, StatementsPrintAsTheyAreWritten) {
 TEST(Syntax, OtherSpellingsAreUnderstood) {
   for (const auto& [given, printed] : std::vector<std::pair<std::string, std::string>>{
            {"let x = a[1];", "let x = a[1, :];"},
+           {"o[1][thread] = a[2][3];", "o[1, thread] = a[2, 3];"},
            {"let x = sum(a, -1);", "sum(a, 1)"},
            {"let x = h * 2;", "h * 2.0"},
            {"let x = 1 + 0.5;", "1.0 + 0.5"},
@@ -119,6 +121,7 @@ TEST(Syntax, BadStatementsNameTheCause) {
            {"let x = P(1, 2.0).c;", "P has no field 'c'"},
            {"let thread = 1;", "reserved word"},
            {"a[0, 0] = 1;", "'in' buffer cannot be written"},
+           {"o[0 +: 2, 0][1] = 1;", "only a buffer, a view or a 'var'"},
            {"n = 1;", "only a buffer, a view or a 'var'"},
            {"o[0, :] = a;", "needs i32[16], got i32[8, 16]"},
            {"n + 1;", "not used"},
