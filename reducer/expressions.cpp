@@ -1,4 +1,5 @@
 // Steps that replace an expression by a simpler one.
+#include <algorithm>
 #include <cmath>
 
 #include "ir/build.h"
@@ -39,6 +40,21 @@ std::optional<ir::Parameter> inputFor(const ir::Expr& expr, const oracle::Observ
                        {Kind::Random, {Integer{1}, whole(seen.least), whole(seen.greatest)}}};
 }
 
+std::vector<ir::Expr> bypassesOf(const ir::Node& node) {
+  if (node.is(Op::Slice)) return {ir::leaf(Op::All), node[0]};
+  if (node.is(Op::Index) && node.type().rank() > 0 && node.type().isPlace()) return {node[0]};
+  if (node.is(Op::Load) || !(node.type().isValue() || node.type().isRecord())) return {};
+  std::vector<ir::Expr> operands;
+  for (const ir::Expr& operand : node.operands()) {
+    const ir::Expr value = ir::read(operand);
+    if (value.is(Op::Literal) || value.type().kind != node.type().kind) continue;
+    operands.push_back(ir::cast(value, node.element()));
+    // A cast that stays would be no progress, but the type of a `let` is free to change.
+    if (node.size() == 1 && value.element() != node.element()) operands.push_back(value);
+  }
+  return operands;
+}
+
 }  // namespace
 
 ir::Kernel useObservedValues(const Subject& subject, Edits& edits) {
@@ -52,22 +68,23 @@ ir::Kernel useObservedValues(const Subject& subject, Edits& edits) {
 }
 
 ir::Kernel bypassOperators(const Subject& subject, Edits& edits) {
-  return replaceNodes(subject.kernel, edits, [](const ir::Node& node) {
-    std::vector<ir::Expr> operands;
-    if (node.is(Op::Slice)) return std::vector{ir::leaf(Op::All), node[0]};
-    if (node.is(Op::Index) && node.type().rank() > 0 && node.type().isPlace())
-      return std::vector{node[0]};
-    if (!node.type().isValue() && !node.type().isRecord()) return operands;
-    for (const ir::Expr& operand : node.operands()) {
-      const ir::Expr value = ir::read(operand);
-      if (value.is(Op::Literal) || node.is(Op::Load) || value.type().kind != node.type().kind)
-        continue;
-      operands.push_back(ir::cast(value, node.element()));
-      // A cast that stays would be no progress, but the type of a `let` is free to change.
-      if (node.size() == 1 && value.element() != node.element()) operands.push_back(value);
-    }
-    return operands;
+  return replaceNodes(subject.kernel, edits, bypassesOf);
+}
+
+ir::Kernel bypassRepeats(const Subject& subject, Edits& edits) {
+  std::vector<ir::Expr> seen;
+  ir::visit(subject.kernel, [&](const ir::Node& node) {
+    if (node.type().isValue() && node.size() > 0) seen.push_back(node);
   });
+  for (const ir::Expr& repeated : seen) {
+    if (std::ranges::count(seen, repeated) < 2) continue;
+    for (const ir::Expr& operand : bypassesOf(repeated))
+      if (edits.takeNext())
+        return ir::rewrite(subject.kernel, nullptr, [&](const ir::Node& node) {
+          return node == repeated ? std::optional(operand) : std::nullopt;
+        });
+  }
+  return subject.kernel;
 }
 
 ir::Kernel useSimpleSources(const Subject& subject, Edits& edits) {

@@ -4,7 +4,9 @@
 #include <string>
 #include <utility>
 
+#include "ir/build.h"
 #include "ir/rewrite.h"
+#include "reducer/edits.h"
 
 namespace tilefuzz::reducer {
 namespace {
@@ -26,6 +28,24 @@ std::string_view lettersFor(const ir::Variable& variable) {
   std::unreachable();
 }
 
+// Types point at their record, so a renamed one is a new record.
+ir::Kernel withTidyRecords(ir::Kernel kernel) {
+  std::map<std::shared_ptr<const ir::Record>, std::shared_ptr<const ir::Record>> renamed;
+  for (std::shared_ptr<const ir::Record>& record : kernel.records) {
+    const std::string name = renamed.empty() ? "R" : "R" + std::to_string(renamed.size() + 1);
+    record = renamed[record] = std::make_shared<const ir::Record>(name, record->fields);
+  }
+  kernel = ir::rewrite(kernel, [&](const ir::Node& node) {
+    return node.is(ir::Op::MakeRecord)
+               ? ir::makeRecord(renamed.at(node.attributes().record), node.operands())
+               : node;
+  });
+  return redeclare(kernel, [&](const ir::Variable& variable) {
+    const ir::Type& type = variable.type();
+    return type.isRecord() ? ir::Type::of(renamed.at(type.record)) : type;
+  });
+}
+
 }  // namespace
 
 ir::Kernel withTidyNames(const ir::Kernel& kernel) {
@@ -38,12 +58,19 @@ ir::Kernel withTidyNames(const ir::Kernel& kernel) {
     names[variable] =
         letters[number % letters.size()] + (round > 0 ? std::to_string(round + 1) : "");
   };
-  for (const ir::Parameter& parameter : kernel.parameters) choose(parameter.variable);
-  ir::visit(kernel, [&](const ir::Node& node) {
+  const auto chooseDeclared = [&](const ir::Node& node) {
     if (!node.declares()) return;
     choose(node.variable());
     for (const ir::Variable& argument : node.variable().arguments()) choose(argument);
-  });
+  };
+  for (const ir::Stmt& function : kernel.functions) {
+    ir::visit(function, chooseDeclared);
+    // Only the function's own name is seen outside it.
+    std::erase_if(
+        used, [&](const auto& entry) { return entry.first != lettersFor(function.variable()); });
+  }
+  for (const ir::Parameter& parameter : kernel.parameters) choose(parameter.variable);
+  ir::visit(kernel.body, chooseDeclared);
 
   const auto renamed = [&](const ir::Variable& v) { return v.withName(names.at(v)); };
   ir::Kernel result = ir::rewrite(kernel, [&](const ir::Node& node) {
@@ -55,7 +82,7 @@ ir::Kernel withTidyNames(const ir::Kernel& kernel) {
   for (ir::Parameter& parameter : result.parameters)
     parameter.variable = renamed(parameter.variable);
   result.name = "repro";
-  return ir::retype(result);
+  return ir::retype(withTidyRecords(result));
 }
 
 }  // namespace tilefuzz::reducer

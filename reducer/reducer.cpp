@@ -25,7 +25,7 @@ struct Stage {
 
 // A query costs a compilation, so what removes most comes first. The polish waits until the
 // structure has stopped changing, since it would only be spent on code that is about to go.
-constexpr std::array<Stage, 14> kCuts = {{
+constexpr auto kCuts = std::to_array<Stage>({
     {removeUnused, Start::All},
     {deleteStatements, Start::All},
     {dropHintsAndOptions, Start::All},
@@ -35,22 +35,26 @@ constexpr std::array<Stage, 14> kCuts = {{
     {bypassOperators},
     {inlineNames, Start::All},
     {inlineCalls, Start::All},
+    {dropUnusedArguments},
     {splitRecords},
     {foldAssignments},
     {simplifyStatements},
     {simplifyParameters, Start::All},
     {simplifyTypes, Start::All},
-}};
-constexpr std::array<Stage, 8> kPolish = {{
+});
+constexpr auto kPolish = std::to_array<Stage>({
     {exposeValues},
+    {exposeVariables},
+    {bypassRepeats},
     {useSimpleSources},
     {mergeVariables},
     {shrinkSizes},
+    {usePlainerIds},
     {trimBuffers},
     {dropUnitAxes},
     {shrinkLiterals},
     {simplifyInputs},
-}};
+});
 
 class Search {
  public:

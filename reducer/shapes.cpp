@@ -1,5 +1,6 @@
 // Steps that shrink the launch, extents and ranks.
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -15,7 +16,7 @@ using Sizes = std::map<int64_t, int64_t>;
 
 // The least first. A warp and half of one are where much hardware changes its ways.
 std::set<int64_t> smallerThan(int64_t size) {
-  std::set<int64_t> sizes = {1, 2, 4, 16, 32, 64, (size + 1) / 2};
+  std::set<int64_t> sizes = {1, 2, 3, 4, 8, 16, 32, 64, (size + 1) / 2};
   sizes.erase(sizes.lower_bound(size), sizes.end());
   return sizes;
 }
@@ -30,6 +31,15 @@ std::set<int64_t, std::greater<>> sizesIn(const ir::Kernel& kernel) {
             [&](const ir::Node& node) { sizes.insert(node.shape().begin(), node.shape().end()); });
   sizes.erase(sizes.lower_bound(1), sizes.end());
   return sizes;
+}
+
+int64_t largestTile(const ir::Kernel& kernel) {
+  int64_t cells = 0;
+  ir::visit(kernel, [&](const ir::Node& node) {
+    const ir::Node& value = node.isStatement() && node.holdsTile() ? node[0] : node;
+    if (node.holdsTile()) cells = std::max(cells, ir::cellCount(value.shape()));
+  });
+  return cells;
 }
 
 ir::Kernel resized(const ir::Kernel& kernel, const Sizes& sizes) {
@@ -132,9 +142,9 @@ ir::Node squeezed(const ir::Node& original) {
 
 ir::Kernel shrinkLaunch(const Subject& subject, Edits& edits) {
   ir::Kernel result = subject.kernel;
-  const auto shrink = [&](auto& size) {
+  const auto shrink = [&](auto& size, int64_t least = 1) {
     for (const int64_t smaller : smallerThan(size)) {
-      if (!edits.takeNext()) continue;
+      if (smaller < least || !edits.takeNext()) continue;
       size = smaller;
       return;
     }
@@ -143,7 +153,31 @@ ir::Kernel shrinkLaunch(const Subject& subject, Edits& edits) {
   shrink(result.grid.y);
   shrink(result.grid.z);
   shrink(result.subblocks);
-  shrink(result.threads);
+  // A thread that holds many elements makes long code, and so every later query slow.
+  constexpr int64_t kElementsPerThread = 16;
+  shrink(result.threads, largestTile(result) / kElementsPerThread);
+  return result;
+}
+
+ir::Kernel usePlainerIds(const Subject& subject, Edits& edits) {
+  ir::Kernel result = subject.kernel;
+  int64_t threads = result.threads;
+  int64_t subblocks = result.subblocks;
+  const std::array<std::pair<Op, int64_t*>, 5> axes = {{{Op::Thread, &threads},
+                                                        {Op::BlockX, &result.grid.x},
+                                                        {Op::BlockY, &result.grid.y},
+                                                        {Op::BlockZ, &result.grid.z},
+                                                        {Op::Subblock, &subblocks}}};
+  for (auto plain = axes.begin(); plain != axes.end(); ++plain)
+    for (auto other = plain + 1; other != axes.end(); ++other) {
+      if (*plain->second != 1 || *other->second == 1 || !edits.takeNext()) continue;
+      std::swap(*plain->second, *other->second);
+      result = ir::rewrite(result, [&](const ir::Node& node) {
+        return node.is(other->first) ? ir::leaf(plain->first) : node;
+      });
+    }
+  result.threads = static_cast<int>(std::min<int64_t>(threads, INT32_MAX));
+  result.subblocks = static_cast<int>(subblocks);
   return result;
 }
 

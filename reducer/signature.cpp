@@ -105,6 +105,7 @@ ir::Kernel simplifyInputs(const Subject& subject, Edits& edits) {
   ir::Kernel result = subject.kernel;
   for (ir::Parameter& parameter : result.parameters) {
     const ir::Type& type = parameter.variable.type();
+    if (parameter.padding && edits.takeNext()) parameter.padding = ir::literal(0, type.element);
     if (type.access == Access::Out) continue;
     const auto filled = [&](int value) {
       return ir::Initializer{Kind::Fill, {converted(Integer{value}, type.element)}};
@@ -127,7 +128,7 @@ ir::Kernel simplifyTypes(const Subject& subject, Edits& edits) {
   ir::visit(subject.kernel, [&](const ir::Node& node) { elements.insert(node.element()); });
   ir::Kernel result = subject.kernel;
   for (const ElementType element : elements) {
-    if (element == ElementType::Bool || element == ElementType::I32) continue;
+    if (element == ElementType::I32) continue;
     if (edits.takeNext())
       result = withElement(result, element, ElementType::I32);
     else if (isFloat(element) && element != ElementType::F32 && edits.takeNext())

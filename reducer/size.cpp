@@ -26,7 +26,7 @@ int weightOf(const ir::Node& node) {
 }
 
 int weightOf(ElementType element) {
-  if (element == ElementType::I32 || element == ElementType::Bool) return 0;
+  if (element == ElementType::I32) return 0;
   return element == ElementType::F32 ? 1 : 2;
 }
 
@@ -60,6 +60,8 @@ Size sizeOf(const ir::Kernel& kernel) {
     size.structure += weightOf(node);
     add(size, node.declares() ? node.variable().type() : node.type());
     if (node.is(Op::Literal)) size.numbers += weightOf(node.attributes().number);
+    if (node.is(Op::Index))
+      for (const ir::Node& part : node.operands()) size.numbers += part.integer().value_or(0) != 0;
     for (const ir::Hint& hint : node.attributes().hints) size.numbers += hint.value;
   });
   for (const ir::Parameter& parameter : kernel.parameters) {
@@ -69,9 +71,12 @@ Size sizeOf(const ir::Kernel& kernel) {
                       (parameter.isBuffer() && type.access == launch::Access::InOut);
     add(size, type);
     size.numbers += weightOf(parameter.initializer);
+    if (parameter.padding) size.numbers += weightOf(parameter.padding->attributes().number);
   }
   size.structure += kRecord * std::ssize(kernel.records) + std::ssize(kernel.options);
-  size.extents += kernel.grid.x + kernel.grid.y + kernel.grid.z + kernel.subblocks + kernel.threads;
+  // Threads are the plainest way to run code twice, and sub-blocks the least plain.
+  const launch::Dim3& grid = kernel.grid;
+  size.extents += kernel.threads + 2 * grid.x + 3 * grid.y + 4 * grid.z + 5 * kernel.subblocks;
   return size;
 }
 

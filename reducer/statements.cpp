@@ -1,5 +1,6 @@
 // Steps that remove or replace whole statements.
 #include <algorithm>
+#include <map>
 
 #include "ir/build.h"
 #include "ir/indexing.h"
@@ -25,9 +26,9 @@ ir::Stmt deleteFrom(const ir::Stmt& block, Edits& edits) {
   return ir::block(std::move(statements));
 }
 
-// An output with a cell for each element or thread that computes the value, and the store into it.
-std::pair<ir::Parameter, ir::Stmt> storeToNewOutput(const ir::Kernel& kernel,
-                                                    const ir::Expr& value) {
+// Adds an output with a cell for each element or thread that runs a statement, and gives the place
+// to store a value of this type.
+ir::Expr addOutput(ir::Kernel& kernel, const ir::Type& type, bool inTileStatement) {
   ir::Shape shape;
   std::vector<ir::Expr> parts;
   const auto addAxis = [&](int64_t extent, Op part) {
@@ -39,14 +40,15 @@ std::pair<ir::Parameter, ir::Stmt> storeToNewOutput(const ir::Kernel& kernel,
                                    {kernel.grid.z, Op::BlockZ},
                                    {kernel.subblocks, Op::Subblock}})
     if (extent > 1) addAxis(extent, id);
-  const bool whole = parts.empty() && value.holdsTile();
-  for (const int64_t extent : value.shape()) addAxis(extent, Op::All);
-  if (!value.holdsTile()) addAxis(kernel.threads, Op::Thread);
+  const bool whole = parts.empty() && inTileStatement;
+  for (const int64_t extent : type.shape) addAxis(extent, Op::All);
+  if (!inTileStatement) addAxis(kernel.threads, Op::Thread);
   if (shape.empty()) shape = {1};
 
   const ir::Variable output("o", ir::Role::Parameter,
-                            ir::Type::global(value.element(), shape, launch::Access::Out));
-  return {{output}, ir::assign(whole ? ir::ref(output) : ir::index(ir::ref(output), parts), value)};
+                            ir::Type::global(type.element, shape, launch::Access::Out));
+  kernel.parameters.push_back({output});
+  return whole ? ir::ref(output) : ir::index(ir::ref(output), parts);
 }
 
 // The values that a statement computes at its top, and their operands.
@@ -123,14 +125,32 @@ ir::Kernel exposeValues(const Subject& subject, Edits& edits) {
     if (exposed) return ir::block({});
     for (const ir::Expr& value : valuesOf(node)) {
       if (!edits.takeNext()) continue;
-      auto [output, store] = storeToNewOutput(subject.kernel, value);
-      result.parameters.push_back(std::move(output));
       exposed = true;
-      return store;
+      return ir::assign(addOutput(result, value.type(), value.holdsTile()), value);
     }
     return onlyOutputs(subject.kernel, node) ? std::optional(ir::block({})) : std::nullopt;
   };
   result.body = ir::rewrite(result.body, nullptr, expose);
+  return result;
+}
+
+ir::Kernel exposeVariables(const Subject& subject, Edits& edits) {
+  ir::Kernel result = subject.kernel;
+  std::map<ir::Variable, ir::Expr> places;
+  std::map<ir::Variable, ir::Expr> firstValues;
+  const auto redirect = [&](const ir::Node& node) {
+    if (node.is(Op::Var) && node.variable().type().isValue() && edits.takeNext()) {
+      places.emplace(node.variable(), addOutput(result, node.variable().type(), node.holdsTile()));
+      firstValues.emplace(node.variable(), node[0]);
+      return ir::block({});
+    }
+    if (node.info().rule != ir::Rule::Assign) return node;
+    if (node[0].is(Op::Ref) && places.contains(node[0].variable()))
+      return ir::assign(places.at(node[0].variable()), node[1]);
+    const bool passesOn = node[1].is(Op::Ref) && places.contains(node[1].variable());
+    return passesOn && onlyOutputs(subject.kernel, node) ? ir::block({}) : node;
+  };
+  result.body = ir::substitute(ir::rewrite(result.body, redirect), firstValues);
   return result;
 }
 

@@ -12,6 +12,7 @@ namespace tilefuzz::reducer {
 [[nodiscard]] ir::Kernel removeUnused(const Subject& subject, Edits& edits);
 // All of those at once, and what that leaves unused in turn. Types and scopes must be right.
 [[nodiscard]] ir::Kernel withoutUnused(ir::Kernel kernel);
+[[nodiscard]] ir::Kernel dropUnusedArguments(const Subject& subject, Edits& edits);
 
 // statements.cpp
 
@@ -23,6 +24,8 @@ namespace tilefuzz::reducer {
 [[nodiscard]] ir::Kernel simplifyStatements(const Subject& subject, Edits& edits);
 // Stores a value straight into a new output, in place of the other outputs and all that follows.
 [[nodiscard]] ir::Kernel exposeValues(const Subject& subject, Edits& edits);
+// Sends what is assigned to a `var` to a new output, and lets its readers see its first value.
+[[nodiscard]] ir::Kernel exposeVariables(const Subject& subject, Edits& edits);
 
 // inlining.cpp
 
@@ -42,6 +45,8 @@ namespace tilefuzz::reducer {
 [[nodiscard]] ir::Kernel useObservedValues(const Subject& subject, Edits& edits);
 // Replaces an expression by one of its operands.
 [[nodiscard]] ir::Kernel bypassOperators(const Subject& subject, Edits& edits);
+// The same in all copies of an expression at once, as in an index and its guard.
+[[nodiscard]] ir::Kernel bypassRepeats(const Subject& subject, Edits& edits);
 // For what must vary: replaces it by `thread`, `arange` or a new input.
 [[nodiscard]] ir::Kernel useSimpleSources(const Subject& subject, Edits& edits);
 [[nodiscard]] ir::Kernel shrinkLiterals(const Subject& subject, Edits& edits);
@@ -49,6 +54,8 @@ namespace tilefuzz::reducer {
 // shapes.cpp
 
 [[nodiscard]] ir::Kernel shrinkLaunch(const Subject& subject, Edits& edits);
+// Moves an extent of the launch to an earlier, unused axis: from `block.z` to `thread`, say.
+[[nodiscard]] ir::Kernel usePlainerIds(const Subject& subject, Edits& edits);
 // Changes a size wherever it stands: in extents, in the launch and in literals.
 [[nodiscard]] ir::Kernel shrinkSizes(const Subject& subject, Edits& edits);
 // Shortens or removes one axis of one buffer.

@@ -85,4 +85,22 @@ ir::Kernel withoutUnused(ir::Kernel kernel) {
   }
 }
 
+ir::Kernel dropUnusedArguments(const Subject& subject, Edits& edits) {
+  for (const ir::Stmt& function : subject.kernel.functions) {
+    const ir::Variable& signature = function.variable();
+    std::vector<ir::Variable> arguments = signature.arguments();
+    for (size_t position = 0; position < arguments.size(); ++position) {
+      if (ir::uses(function, arguments[position]) || !edits.takeNext()) continue;
+      arguments.erase(arguments.begin() + position);
+      return ir::rewrite(subject.kernel, [&](const ir::Node& node) {
+        if (node.variable() != signature) return node;
+        std::vector<ir::Node> operands = node.operands();
+        if (node.is(Op::Call)) operands.erase(operands.begin() + position);
+        return node.withOperands(operands).withVariable(signature.withArguments(arguments));
+      });
+    }
+  }
+  return subject.kernel;
+}
+
 }  // namespace tilefuzz::reducer

@@ -1,1 +1,1 @@
-tilefuzz_test(reducer SOURCES reducer_test.cpp DEPENDS tilefuzz::reducer)
+tilefuzz_test(reducer SOURCES reducer_test.cpp DEPENDS tilefuzz::generator tilefuzz::reducer)

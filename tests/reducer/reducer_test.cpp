@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <set>
 
+#include "generator/generator.h"
 #include "ir/printer.h"
 #include "ir/rewrite.h"
 #include "oracle/compare.h"
+#include "reducer/size.h"
 #include "tests/oracle/programs.h"
 
 namespace tilefuzz::reducer {
@@ -59,8 +61,7 @@ TEST(Reducer, ShrinksLoopsExtentsAndTypes) {
   EXPECT_EQ(reduced(example("pipelined_matmul"), holding({"dot("})),
             "(o: out i32[1, 1], a: in i32[1, 1] = zeros) grid(1) threads(1) { o = dot(a, a); }");
   EXPECT_EQ(reduced(example("pipelined_matmul"), holding({"stages("})),
-            "(o: out i32[1]) grid(1) threads(1) { var x: i32[1] = 0; for i in 0..1 stages(2) { x = "
-            "1; } o = x; }");
+            "(o: out i32[1]) grid(1) threads(1) { for i in 0..1 stages(2) { o = 1; } }");
 }
 
 TEST(Reducer, DropsAxes) {
@@ -91,6 +92,22 @@ TEST(Reducer, InlinesViewsFunctionsAndRecords) {
             "(o: out i32[1]) grid(1) threads(1) { o[0] = floordiv(-79, 2); }");
 }
 
+TEST(Reducer, TidiesWhatMustStay) {
+  const ir::Kernel kernel = parsed(R"(
+    record Pair7 { value: i32 }
+    fn pick3(unused: f32, given: Pair7) -> i32 { return given.value; }
+    kernel k(result: out i32[2]) grid(1, 1, 2) threads(1) {
+      result[block.z] = pick3(1.5, Pair7(block.z));
+    })");
+  const Predicate callsInTwoPlaces = [](const Candidate& candidate) {
+    return holding({"record", "fn ", ".value"})(candidate) &&
+           std::ranges::count(candidate.expectation.buffers.front().written, true) == 2;
+  };
+  EXPECT_EQ(reduced(kernel, callsInTwoPlaces),
+            "(x: R) -> i32 { return x.value; } kernel repro(o: out i32[2]) grid(1) threads(2) { "
+            "o[thread] = f(R(1)); }");
+}
+
 TEST(Reducer, AsksOnlyAboutNewDefinedPrograms) {
   std::set<std::string> asked;
   std::string lastBest;
@@ -107,6 +124,20 @@ TEST(Reducer, AsksOnlyAboutNewDefinedPrograms) {
   EXPECT_EQ(reduction.queries, asked.size());
   EXPECT_EQ(ir::print(reduction.kernel), lastBest);
   EXPECT_FALSE(reduction.stopped);
+}
+
+// Any program may reach any step, and none may assert or offer one that does not print.
+TEST(Reducer, TakesGeneratedPrograms) {
+  for (uint64_t seed = 0; seed < 6; ++seed) {
+    SCOPED_TRACE(seed);
+    const ir::Kernel kernel = generator::generate(seed);
+    int queries = 0;
+    const Reduction reduction = reduce(kernel, [&](const Candidate& candidate) {
+      EXPECT_EQ(ir::print(parsed(ir::print(candidate.kernel))), ir::print(candidate.kernel));
+      return ++queries % 16 == 0;
+    });
+    EXPECT_LE(sizeOf(reduction.kernel), sizeOf(kernel));
+  }
 }
 
 TEST(Reducer, DeletesInChunks) {
