@@ -158,15 +158,27 @@ class Pipeliner {
            countUses(loop_, buffer) == countUses(kernel_.body, buffer);
   }
 
+  // Notes a value or a global view that later addresses can be built on.
+  void learn(const Stmt& statement) {
+    if (!statement.is(Op::Let) && !(statement.is(Op::View) && statement[0].type().isGlobal()))
+      return;
+    const std::optional<Expr> value = inAdvance(statement[0]);
+    if (!value) return;
+    if (statement.is(Op::Let)) {
+      known_.emplace(statement.variable(), *value);
+    } else {
+      sourceViews_.push_back(statement.withOperand(0, *value));
+      changing_.erase(statement.variable());
+    }
+  }
+
   Stmt redirect(const Stmt& statement, const std::vector<Stmt>& earlier) {
-    if (statement.is(Op::Let) || statement.is(Op::View))
-      if (const std::optional<Expr> value = inAdvance(statement[0]))
-        known_.emplace(statement.variable(), *value);
+    learn(statement);
     if (!statement.holdsTile()) return statement;
     if (fillsOwnBuffer(statement, earlier)) {
       if (const std::optional<Expr> load = earlyLoad(statement[1])) {
-        views_.push_back(view(statement[0].variable().name(), prefetch(*load)));
-        rotated_.emplace(statement[0].variable(), ref(views_.back().variable()));
+        slotViews_.push_back(view(statement[0].variable().name(), prefetch(*load)));
+        rotated_.emplace(statement[0].variable(), ref(slotViews_.back().variable()));
         return {};
       }
     }
@@ -181,14 +193,14 @@ class Pipeliner {
   }
 
   void issue(const Expr& trip, const Expr& slot, const Expr& runs, bool commits) {
-    const std::map<Variable, Node> counter = {
-        {loop_.variable(), out_.bind("next", counterAt(trip))}};
-    for (const Copy& copy : copies_) {
-      const Expr load = substitute(copy.load, counter);
+    std::vector<Stmt> statements = sourceViews_;
+    for (const auto& [load, ring] : copies_) {
       const Expr mask = load[1].integer() == 1 ? runs : Expr(Op::And, {load[1], runs});
-      out_.add(Stmt(Op::AsyncCopy, {indexAxis(copy.ring, 0, slot), load[0], mask}));
-      if (commits) out_.add(leaf(Op::CommitCopies));
+      statements.push_back(Stmt(Op::AsyncCopy, {indexAxis(ring, 0, slot), load[0], mask}));
+      if (commits) statements.push_back(leaf(Op::CommitCopies));
     }
+    const Expr counter = out_.bind("next", counterAt(trip));
+    out_.add(freshCopy(substitute(block(std::move(statements)), {{loop_.variable(), counter}})));
   }
 
   void prologue() {
@@ -225,7 +237,7 @@ class Pipeliner {
     out_.add(slot_);
     const Variable& counter = loop_.variable();
     rotated_.emplace(counter, out_.bind(counter.name(), counterAt(ref(trip_))));
-    out_.add(block(views_));
+    out_.add(block(slotViews_));
     out_.add(substitute(body, rotated_));
     Stmt result = out_.take();
     out_.add(before);
@@ -244,7 +256,8 @@ class Pipeliner {
   std::map<Variable, int> writes_;
   std::map<Variable, Node> known_;
   std::map<Variable, Node> rotated_;
-  std::vector<Stmt> views_;
+  std::vector<Stmt> sourceViews_;
+  std::vector<Stmt> slotViews_;
   std::vector<Copy> copies_;
   int64_t bytes_ = 0;
   Expr from_, step_, trips_;
