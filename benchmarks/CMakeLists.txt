@@ -7,3 +7,7 @@ tilefuzz_link_llvm(fault_benchmark support)
 
 add_executable(simulator_benchmark simulator_benchmark.cpp)
 target_link_libraries(simulator_benchmark PRIVATE tilefuzz::compiler tilefuzz::generator tilefuzz::sim)
+
+add_executable(barrier_deletions barrier_deletions.cpp)
+target_link_libraries(barrier_deletions
+  PRIVATE tilefuzz::compiler tilefuzz::generator tilefuzz::gpu tilefuzz::sim)
