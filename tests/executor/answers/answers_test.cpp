@@ -29,6 +29,10 @@ void expectRecordedAnswers(executor::Executor& executor, const Suite& suite,
   }
 }
 
+TEST(Conformance, SimulatorGivesTheGpusAnswers) {
+  expectRecordedAnswers(*executor::makeSimulator(), conformanceSuite().value(), "conformance");
+}
+
 TEST(Conformance, DocsListTheForms) {
   EXPECT_EQ(readFile("docs/ptx-forms.md").value(), describe(readFamilies().value()));
 }
