@@ -18,6 +18,10 @@ using triage::Stopwatch;
 // A compiler that declines a program may do so with any pass off.
 const triage::Blame kNoBlame = {"unknown"};
 
+Judgement unreadable(const Error& error) {
+  return {Verdict::Undefined, "bad-input", error.message};
+}
+
 Failure failureOf(const Case& failing, const triage::Blame& blame) {
   Judgement judgement = triage::explain(failing.outcome);
   triage::addBlame(judgement, blame);
@@ -46,13 +50,16 @@ Tally tallyOf(const Case& tested) {
 
 Answer answer(const Search& search, triage::Judge& judge) {
   const Stopwatch generating;
-  generator::Test test = generator::generateTest(programSeed(search.seed, search.position),
-                                                 judge.target().capabilities());
+  const std::string text = ir::print(generator::generate(programSeed(search.seed, search.position),
+                                                         judge.target().capabilities()));
+  // The text is what gets judged, so that every verdict holds for the file that a user is given.
+  const Result<ir::Kernel> kernel = ir::parse({"program", text});
   const double generateSeconds = generating.seconds();
-  const Case tested = judge.examine(test.kernel, std::move(test.expectation));
+  if (!kernel) return {.judgement = unreadable(kernel.error()), .program = text};
+  const Case tested = judge.examine(*kernel);
 
   Answer result{.judgement = tested.outcome.judgement,
-                .hash = llvm::xxh3_64bits(ir::print(test.kernel)),
+                .hash = llvm::xxh3_64bits(text),
                 .tally = tallyOf(tested)};
   result.tally.addTime("generate", generateSeconds);
   const Verdict verdict = tested.outcome.verdict();
@@ -68,7 +75,7 @@ Answer answer(const Search& search, triage::Judge& judge) {
 
 Answer answer(const Revisit& revisit, triage::Judge& judge) {
   const Result<ir::Kernel> kernel = ir::parse({"repro", revisit.program});
-  if (!kernel) return {{Verdict::Undefined, "bad-input", kernel.error().message}};
+  if (!kernel) return {unreadable(kernel.error())};
   const Case tested = judge.examine(*kernel);
   const Judgement& judgement = tested.outcome.judgement;
   if (judgement.verdict == Verdict::Rejected) return {judgement, failureOf(tested, kNoBlame)};

@@ -95,18 +95,21 @@ Outcome Executors::run(const Source& code, const launch::Launch& launch, const C
 
 Outcome Executors::runUnknown(const Source& code, const launch::Launch& launch,
                               Arguments& result) const {
-  const auto* loose = std::ranges::find_if(
-      kLooseInstructions, [&](std::string_view name) { return code.text.contains(name); });
   result.clear();
-  return run(code, launch, [&](const Arguments& arguments) {
+  std::optional<Judgement> undecided;
+  Outcome outcome = run(code, launch, [&](const Arguments& arguments) {
     if (result.empty()) result = arguments;
     Judgement judgement = firstDifference(result, arguments);
-    if (judgement.verdict != Verdict::Match && loose != std::end(kLooseInstructions)) {
-      judgement.verdict = Verdict::Unsupported;
-      judgement.summary += fmt::format(", which code that holds '{}' may allow", *loose);
-    }
-    return judgement;
+    const auto* loose = std::ranges::find_if(
+        kLooseInstructions, [&](std::string_view name) { return code.text.contains(name); });
+    if (judgement.verdict == Verdict::Match || loose == std::end(kLooseInstructions))
+      return judgement;
+    judgement.verdict = Verdict::Unsupported;
+    judgement.summary += fmt::format(", which code that holds '{}' may allow", *loose);
+    return undecided.emplace(judgement);
   });
+  if (undecided && outcome.verdict() == Verdict::Match) outcome.judgement = *undecided;
+  return outcome;
 }
 
 }  // namespace tilefuzz::triage

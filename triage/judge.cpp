@@ -19,14 +19,17 @@ void reassignBadCode(Judgement& judgement) {
 }  // namespace
 
 Case Judge::examine(const ir::Kernel& kernel) {
+  Case result{targets::withOptions(kernel, options_)};
+  const Stopwatch stopwatch;
   Judged<oracle::Expectation> expectation = oracle::interpret(kernel);
-  if (!expectation) return {.kernel = kernel, .outcome = {expectation.error()}};
-  return examine(kernel, std::move(*expectation));
-}
-
-Case Judge::examine(const ir::Kernel& kernel, oracle::Expectation expectation) {
-  Case result{targets::withOptions(kernel, options_), std::move(expectation)};
-  result.outcome = judge(result.kernel, result.expectation, {}, /*spareGpu=*/false);
+  const double interpretSeconds = stopwatch.seconds();
+  if (expectation) {
+    result.expectation = std::move(*expectation);
+    result.outcome = judge(result.kernel, result.expectation, {}, /*spareGpu=*/false);
+  } else {
+    result.outcome.judgement = expectation.error();
+  }
+  result.outcome.seconds["interpret"] = interpretSeconds;
   return result;
 }
 

@@ -37,8 +37,6 @@ class Judge {
   [[nodiscard]] const Executors& executors() const { return executors_; }
 
   [[nodiscard]] Case examine(const ir::Kernel& kernel);
-  // For a program whose answer is already known.
-  [[nodiscard]] Case examine(const ir::Kernel& kernel, oracle::Expectation expectation);
 
   // Judges a variant of a failure, on no more executors than it takes to see that failure.
   [[nodiscard]] Outcome retry(const Outcome& failure, const ir::Kernel& kernel,

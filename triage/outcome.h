@@ -22,7 +22,7 @@ struct Outcome {
   // The executors contradict each other, so the fault lies in one of them or in ptxas.
   bool disagreement = false;
   std::vector<std::string> changedBy;     // The passes that changed the program.
-  std::map<std::string, double> seconds;  // For "compile" and for each executor.
+  std::map<std::string, double> seconds;  // For "interpret", "compile" and each executor.
 
   [[nodiscard]] Verdict verdict() const { return judgement.verdict; }
 };

@@ -1,0 +1,1 @@
+tilefuzz_test(campaign SOURCES campaign_test.cpp DEPENDS tilefuzz::campaign)

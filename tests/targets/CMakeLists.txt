@@ -1,0 +1,1 @@
+tilefuzz_test(targets SOURCES worker_test.cpp DEPENDS tilefuzz::targets)

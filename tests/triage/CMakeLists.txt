@@ -1,0 +1,1 @@
+tilefuzz_test(triage SOURCES triage_test.cpp DEPENDS tilefuzz::triage)

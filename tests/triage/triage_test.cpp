@@ -1,0 +1,132 @@
+#include <gmock/gmock.h>
+
+#include "tests/triage/scripted.h"
+#include "triage/describe.h"
+#include "triage/shrink.h"
+
+namespace tilefuzz::triage {
+namespace {
+
+using enum Verdict;
+using testing::HasSubstr;
+
+ir::Kernel program() {
+  return ir::parse({"test", R"(
+    kernel k(o: out i32[2, 4], n: i32 = 3) grid(1) threads(4) {
+      o[0, thread] = thread * n;
+      o[1, thread] = thread ^ n;
+    })"})
+      .value();
+}
+
+Executors both(Verdict simulator, Verdict gpu) {
+  return {std::make_unique<ScriptedExecutor>("sim", simulator),
+          std::make_unique<ScriptedExecutor>("gpu", gpu)};
+}
+
+Outcome outcomeOf(Verdict simulator, Verdict gpu) {
+  Judge judge(std::make_unique<ScriptedTarget>([](auto&, auto&) { return Match; }),
+              both(simulator, gpu));
+  return judge.examine(program()).outcome;
+}
+
+TEST(Executors, MakeOneVerdictOfTwo) {
+  const std::tuple<Verdict, Verdict, Verdict, bool> cases[] = {
+      {Match, Match, Match, false},
+      {Race, Match, Race, false},
+      {IllegalAccess, Match, IllegalAccess, false},
+      {Race, Mismatch, Race, false},
+      {Mismatch, Mismatch, Mismatch, false},
+      {Mismatch, Match, Mismatch, true},
+      {Match, Mismatch, Mismatch, true},
+      {Match, IllegalAccess, IllegalAccess, true},
+      {Match, CompilerCrash, CompilerCrash, false},
+      {Unsupported, Match, Match, false},
+      {Unsupported, Hang, Hang, false},
+      {Match, Unsupported, Match, false},
+      {Unsupported, Unsupported, Unsupported, false},
+      {Undefined, Undefined, Unsupported, false}};
+  for (const auto& [simulator, gpu, verdict, disagreement] : cases) {
+    SCOPED_TRACE(fmt::format("sim {}, gpu {}", nameOf(simulator), nameOf(gpu)));
+    const Outcome outcome = outcomeOf(simulator, gpu);
+    EXPECT_EQ(outcome.verdict(), verdict);
+    EXPECT_EQ(outcome.disagreement, disagreement);
+  }
+}
+
+TEST(Executors, ShowTheirDifferences) {
+  EXPECT_THAT(describe(explain(outcomeOf(Match, Mismatch))), HasSubstr("the executors disagree"));
+  EXPECT_THAT(describe(explain(outcomeOf(Unsupported, Match))),
+              testing::ContainsRegex("sim: +unsupported"));
+  EXPECT_EQ(describe(explain(outcomeOf(Match, Match))), "match\n");
+}
+
+TEST(Executors, MustAgreeOnUnknownCodeUnlessItAllowsSeveralAnswers) {
+  const launch::Launch launch{.arguments = oracle::interpret(program())->inputs};
+  const std::string code = "match\n" + ir::print(program());
+  std::vector<launch::Argument> result;
+  EXPECT_EQ(both(Match, Match).runUnknown({"", code}, launch, result).verdict(), Match);
+  EXPECT_NE(result, launch.arguments);
+  EXPECT_TRUE(both(Match, Mismatch).runUnknown({"", code}, launch, result).disagreement);
+  EXPECT_EQ(
+      both(Match, Mismatch).runUnknown({"", code + "// ex2.approx"}, launch, result).verdict(),
+      Unsupported);
+}
+
+TEST(Blame, NamesThePassAtWhichItFirstGoesWrong) {
+  using Names = targets::PassNames;
+  const std::pair<Names, Blame> cases[] = {{{"a"}, {"a"}},
+                                           {{"c"}, {"c"}},
+                                           {{"a", "c"}, {"c", {"a"}}},
+                                           {{"b", "llvm"}, {"b", {"llvm"}}},
+                                           {{"llvm"}, {"llvm"}},
+                                           {{}, {"back-end"}}};
+  for (const auto& [needed, expected] : cases) {
+    Judge judge = scriptedJudge(
+        [&](auto&, const IsOn& on) { return std::ranges::all_of(needed, on) ? Race : Match; });
+    const Blame found = blame(judge, judge.examine(program()));
+    EXPECT_EQ(found.culprit, expected.culprit);
+    EXPECT_EQ(found.accomplices, expected.accomplices);
+  }
+}
+
+TEST(Blame, SeesThroughALaterPassThatChangesTheSymptom) {
+  Judge judge = scriptedJudge([](auto&, const IsOn& on) {
+    if (!on("a")) return Match;
+    return on("c") ? Race : Mismatch;
+  });
+  EXPECT_EQ(locate(judge, judge.examine(program())), "a");
+}
+
+TEST(Blame, NamesNoPassForAFailureThatDoesNotRepeat) {
+  int runs = 0;
+  Judge judge = scriptedJudge([&](auto&, auto&) { return ++runs == 1 ? Race : Match; });
+  EXPECT_EQ(locate(judge, judge.examine(program())), kUnrepeatable);
+}
+
+TEST(Signature, MergesTheSymptomsOfOnePassButNotCrashes) {
+  const auto signature = [](Verdict verdict, const char* kind, const char* culprit) {
+    return signatureOf({{verdict, kind}}, culprit);
+  };
+  EXPECT_EQ(signature(Race, "x", "a"), signature(Mismatch, "y", "a"));
+  EXPECT_NE(signature(Race, "x", "a"), signature(Race, "x", "b"));
+  EXPECT_NE(signature(Race, "x", "llvm"), signature(Mismatch, "x", "llvm"));
+  EXPECT_NE(signature(CompilerCrash, "x", "a"), signature(CompilerCrash, "y", "a"));
+}
+
+TEST(Shrink, DoesNotSlideToAnotherBugWithTheSameSymptom) {
+  Judge judge = scriptedJudge([](const ir::Kernel& kernel, const IsOn& on) {
+    return on(holds(kernel, ir::Op::Xor) ? "c" : "a") ? Race : Match;
+  });
+  const Shrunk shrunk = shrink(judge, judge.examine(program()), {});
+  EXPECT_EQ(shrunk.blame.culprit, "c");
+  EXPECT_EQ(ir::countStatements(shrunk.failure.kernel), 1);
+}
+
+TEST(Describe, QuotesACommandForTheShell) {
+  EXPECT_EQ(commandFor("run", "it's here.tile", {.faults = {"f"}}),
+            R"(tilefuzz run 'it'\''s here.tile' --fault f)");
+}
+
+}  // namespace
+}  // namespace tilefuzz::triage
