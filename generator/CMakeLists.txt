@@ -1,3 +1,12 @@
+# The seed idioms become string literals, so that the binary needs no files.
+file(GLOB seeds CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/seeds/*.tile)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${seeds})
+foreach(seed IN LISTS seeds)
+  file(READ ${seed} text)
+  string(APPEND literals "R\"tile(${text})tile\",\n")
+endforeach()
+file(CONFIGURE OUTPUT seed_texts.inc CONTENT "@literals@" @ONLY)
+
 tilefuzz_library(generator
   SOURCES
     accesses.cpp
@@ -7,11 +16,16 @@ tilefuzz_library(generator
     conditions.cpp
     conversions.cpp
     cost.cpp
+    drafts.cpp
     facts.cpp
     functions.cpp
     generator.cpp
+    hints.cpp
     loops.cpp
     memory.cpp
+    mutations.cpp
+    mutations_grafts.cpp
+    mutations_signature.cpp
     operands.cpp
     parameters.cpp
     plan.cpp
@@ -20,6 +34,7 @@ tilefuzz_library(generator
     products.cpp
     range.cpp
     repair.cpp
+    seeds.cpp
     statements.cpp
     steps.cpp
     steps_identities.cpp
@@ -27,3 +42,4 @@ tilefuzz_library(generator
     terms.cpp
     variables.cpp
   DEPENDS tilefuzz::ir tilefuzz::oracle)
+target_include_directories(tilefuzz_generator PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

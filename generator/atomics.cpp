@@ -118,49 +118,57 @@ void useResult(Builder& b, const Expr& atomic) {
   if (b.random().chance(0.75)) b.addValue(old, false);
 }
 
-Expr unorderedBuffer(Builder& b, ElementType element, const Shape& shape) {
+Expr unorderedBuffer(Builder& b, ElementType element, const Shape& shape, bool padded = false) {
   Type type = Type::global(element, shape, Out);
   type.unordered = true;
-  return addBuffer(b, denseBuffer(b, type));
+  ir::Parameter buffer = denseBuffer(b, type);
+  if (padded) buffer.padding = constant(0, element);
+  return addBuffer(b, buffer);
 }
 
-// Leading indices that give each of the coordinates rows of its own.
-Coordinate rowOf(const std::vector<Coordinate>& coordinates) {
-  Coordinate row{ir::i32(0)};
-  for (const auto& [index, extent] : coordinates)
-    row = {plus(times(row.index, extent), index), row.extent * extent};
-  return row;
+// Where the holders of a counter's tickets store.
+struct Slots {
+  std::vector<Expr> buffers;
+  std::vector<Expr> row;  // The index before the ticket, if there is one.
+  int64_t offset = 0;
+  std::optional<int64_t> capacity;  // To compare the ticket with.
+};
+
+Slots globalSlots(Builder& b, const Coordinate& row, int64_t tickets) {
+  Slots slots{.offset = b.random().chance(0.2) ? b.random().between(1, 4) : 0};
+  const bool limited = b.chance(Odds::Capacity);
+  const int64_t capacity = limited && b.random().coin() ? b.random().between(1, tickets) : tickets;
+  const bool padded = limited && b.has(Feature::Padded) && b.random().chance(0.35);
+  if (limited && !padded) slots.capacity = capacity;
+  Shape shape = {capacity + slots.offset};
+  if (row.extent > 1) {
+    shape.insert(shape.begin(), row.extent);
+    slots.row = {row.index};
+  }
+  for (int left = b.random().pick({1, 1, 2}); left > 0; --left)
+    slots.buffers.push_back(unorderedBuffer(b, drawNumeric(b), shape, padded));
+  return slots;
 }
 
-// Draws a ticket, and stores one or two values at it.
-void drawAndStore(Builder& b, const Expr& counter, const Coordinate& row, int64_t tickets,
-                  const std::optional<Expr>& givenSlots = {}) {
-  const Type payload = Type::value(drawNumeric(b), counter.shape());
+void drawAndStore(Builder& b, const Expr& counter, int64_t tickets, const Slots& slots) {
   const Stmt draw = ir::let(b.name("pos"), binary(Op::AtomicAdd, counter, ir::i32(1)));
   const Expr ticket = ir::ref(draw.variable());
-  const bool limited = counter.shape().empty() && (givenSlots || b.chance(Odds::Capacity));
-  int64_t capacity = limited && b.random().coin() ? b.random().between(1, tickets) : tickets;
-  if (givenSlots) capacity = givenSlots->shape().back();
-  const int64_t offset = !givenSlots && b.random().chance(0.2) ? b.random().between(1, 4) : 0;
-  std::vector<Stmt> stores;
-  for (int left = givenSlots ? 1 : b.random().pick({1, 1, 2}); left > 0; --left) {
-    const bool hasRows = row.extent > 1 || row.index.type().isTile();
-    const Expr slots = givenSlots ? *givenSlots
-                                  : unorderedBuffer(b, payload.element,
-                                                    hasRows ? Shape{row.extent, capacity + offset}
-                                                            : Shape{capacity + offset});
-    const Expr at = plus(ticket, offset);
-    const Expr place = ir::index(slots, hasRows ? std::vector{row.index, at} : std::vector{at});
-    const Expr value = fullOperand(b, Type::value(slots.element(), payload.shape));
-    stores.push_back(ir::assign(place, value));
-  }
   b.emit(draw);
-  // The ranges do not know how many tickets there are.
+  // The ranges know only roughly how many tickets there are.
   b.facts().bind(draw.variable(), binary(Op::Min, ticket, tickets - 1));
+  std::vector<Expr> parts = slots.row;
+  parts.push_back(plus(ticket, slots.offset));
+  std::optional<Expr> hasRoom;
+  if (slots.capacity) hasRoom = binary(Op::Lt, ticket, number(b, *slots.capacity));
+  const bool masks = hasRoom && (ticket.type().isTile() || b.random().chance(0.15));
   const auto store = [&] {
-    for (const Stmt& each : stores) b.emit(each);
+    for (const Expr& buffer : slots.buffers) {
+      const Expr place = ir::index(buffer, parts);
+      const Expr value = fullOperand(b, Type::value(buffer.element(), ticket.shape()));
+      b.emit(masks ? Stmt(Op::MaskedStore, {place, value, *hasRoom}) : ir::assign(place, value));
+    }
   };
-  limited ? emitIf(b, binary(Op::Lt, ticket, number(b, capacity)), store) : store();
+  hasRoom && !masks ? emitIf(b, *hasRoom, store) : store();
 }
 
 void ticketsInGlobal(Builder& b, const Site& site) {
@@ -171,30 +179,41 @@ void ticketsInGlobal(Builder& b, const Site& site) {
     const int64_t buckets = b.random().pick({2, 3, 4});
     rows.push_back({b.let(drawBin(b, site.shape, buckets), "bucket"), buckets});
   }
-  const Coordinate row = rowOf(rows);
+  const Coordinate row = flatten(rows);
   const Expr counts = addBuffer(
       b, denseBuffer(b, Type::global(I32, {row.extent}, InOut), {ir::Initializer::Kind::Zeros}));
-  perhapsGuarded(b, site, [&] { drawAndStore(b, ir::index(counts, {row.index}), row, tickets); });
+  perhapsGuarded(b, site, [&] {
+    drawAndStore(b, ir::index(counts, {row.index}), tickets, globalSlots(b, row, tickets));
+  });
+}
+
+// All threads draw, so that every slot is written before it is copied out.
+void ticketsForSharedSlots(Builder& b, const Expr& counter, const Coordinate& row) {
+  const int64_t threads = b.kernel().threads;
+  const int64_t capacity = std::min<int64_t>(threads, b.random().pick({4, 16, 32}));
+  Type type = Type::shared(drawNumeric(b), {capacity});
+  type.unordered = true;
+  const Expr slots = ir::ref(declareShared(b, type).name);
+  drawAndStore(b, counter, threads, {.buffers = {slots}, .capacity = capacity});
+  const Expr kept = unorderedBuffer(b, type.element, {row.extent, capacity});
+  const auto copy = [&](const Expr& part) {
+    b.emit(ir::assign(ir::index(kept, {row.index, part}), ir::read(subscript(slots, {part}))));
+  };
+  if (b.allowsTiles()) return copy(ir::leaf(Op::All));
+  const Expr thread = ir::leaf(Op::Thread);
+  emitIf(b, binary(Op::Lt, thread, capacity), [&] { copy(thread); });
 }
 
 void ticketsInShared(Builder& b) {
-  const Coordinate row = rowOf(coordinates(b, false));
+  const Coordinate row = flatten(coordinates(b, false));
   const Memory count = sharedCells(b, I32, {1}, ir::i32(0));
   const Expr counter = count.at({ir::i32(0)});
   const int64_t threads = b.kernel().threads;
   b.pool().setHidden(count.root, true);
-  if (b.has(Feature::UnorderedShared) && b.allowsTiles() && b.random().chance(0.7)) {
-    // All threads draw, so that every slot is written before the copy.
-    const int64_t capacity = std::min<int64_t>(threads, b.random().pick({4, 16, 32}));
-    Type type = Type::shared(drawNumeric(b), {capacity});
-    type.unordered = true;
-    const Expr slots = ir::ref(declareShared(b, type).name);
-    drawAndStore(b, counter, {ir::i32(0)}, threads, slots);
-    const Expr kept = unorderedBuffer(b, type.element, {row.extent, capacity});
-    b.emit(ir::assign(ir::index(kept, {row.index, ir::leaf(Op::All)}), ir::read(slots)));
-  } else {
-    perhapsGuarded(b, {}, [&] { drawAndStore(b, counter, row, threads); });
-  }
+  if (b.has(Feature::UnorderedShared) && b.random().chance(0.65))
+    ticketsForSharedSlots(b, counter, row);
+  else
+    perhapsGuarded(b, {}, [&] { drawAndStore(b, counter, threads, globalSlots(b, row, threads)); });
   b.pool().setHidden(count.root, false);
 }
 

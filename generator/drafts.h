@@ -1,8 +1,6 @@
-// Programs before the final check. Nearly all pass it, and measuring those that do not shows where
-// the generator's own reasoning falls short.
+// Programs before the final check. Nearly all pass it, and those that do not show where the
+// generator's own reasoning falls short.
 #pragma once
-
-#include <optional>
 
 #include "generator/generator.h"
 #include "generator/random.h"
@@ -10,10 +8,11 @@
 
 namespace tilefuzz::generator {
 
-// A program that is written from nothing, or an idiom after some mutations.
+// A program that is written from nothing.
 [[nodiscard]] ir::Kernel draft(Random& random, const ir::Capabilities& capabilities);
 
-// The final check: the verifier, the capabilities and the interpreter.
+// The final check: the verifier, the capabilities and the interpreter, which must also find that
+// enough of the program matters.
 [[nodiscard]] Judged<Test> accept(const ir::Kernel& kernel, const ir::Capabilities& capabilities);
 
 }  // namespace tilefuzz::generator

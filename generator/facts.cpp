@@ -17,9 +17,7 @@ constexpr double kEndless = HUGE_VAL;
 constexpr int64_t kMaxTripsFollowed = 400;
 constexpr int64_t kMaxEnlargedCells = int64_t{1} << 15;
 
-Range rangeOfNumber(const ir::Number& number) {
-  return Range::point(std::visit([](auto value) { return static_cast<double>(value); }, number));
-}
+Range rangeOfNumber(const ir::Number& number) { return Range::point(toDouble(number)); }
 
 std::optional<Range> initialRange(const ir::Initializer& first, ElementType element,
                                   int64_t cells) {

@@ -1,58 +1,75 @@
 #include "generator/generator.h"
 
 #include <algorithm>
+#include <array>
 
+#include "generator/cost.h"
 #include "generator/drafts.h"
+#include "generator/mutations.h"
+#include "generator/parameters.h"
+#include "generator/plan.h"
 #include "generator/repair.h"
-#include "generator/statements.h"
-#include "oracle/interpreter.h"
+#include "generator/seeds.h"
 
 namespace tilefuzz::generator {
 namespace {
 
+constexpr double kIdiomShare = 0.2;
+constexpr auto kMutationsOfIdiom = std::to_array<Weighted<int>>({{3, 2}, {4, 3}, {5, 3}, {7, 2}});
+constexpr auto kMutationsOfGiven = std::to_array<Weighted<int>>({{1, 4}, {2, 3}, {4, 1}});
+constexpr int kTriesPerMutation = 8;
 constexpr int kMostDrafts = 200;
-constexpr int kMostMotifs = 40;
-// Any GPU has this much, with room for what a compiler adds.
-constexpr int64_t kMostSharedBytes = 24 << 10;
-constexpr int64_t kStepLimit = 4'000'000;
+// A mutation may not make a program costlier than this, unless it was already.
+constexpr int64_t kMostInstructions = 320;
 
-ir::Capabilities withinBudget(ir::Capabilities capabilities) {
-  capabilities.maxSharedBytes = std::min(capabilities.maxSharedBytes, kMostSharedBytes);
-  return capabilities;
+int64_t instructionsOf(const ir::Kernel& kernel) {
+  return estimateCost(kernel.body, kernel.threads).instructions;
 }
 
-ir::Kernel writeFromNothing(Random& random, const ir::Capabilities& capabilities) {
-  const ir::Kernel launch = drawLaunch(random, capabilities);
-  Builder b(random, drawPlan(random, capabilities, launch.threads), launch, Facts(launch));
-  for (int left = kMostMotifs; left > 0 && !b.isFull(); --left) writeMotif(b);
-  drain(b);
-  return b.finish();
+bool isSame(const ir::Kernel& a, const ir::Kernel& b) {
+  const auto sameParameter = [](const ir::Parameter& x, const ir::Parameter& y) {
+    return x.variable.type() == y.variable.type() && x.strides == y.strides &&
+           x.initializer.numbers == y.initializer.numbers;
+  };
+  return a.body == b.body && a.functions == b.functions && a.threads == b.threads &&
+         a.grid == b.grid && std::ranges::equal(a.parameters, b.parameters, sameParameter);
 }
 
-std::unexpected<Judgement> refusal(std::string kind, std::string summary) {
-  return std::unexpected(Judgement{Verdict::Rejected, std::move(kind), std::move(summary)});
+// Keeps each mutation that leaves the program acceptable, until there are enough of them.
+std::optional<Test> applyMutations(const ir::Kernel& kernel, int wanted, Random& random,
+                                   const ir::Capabilities& capabilities) {
+  const int64_t mostInstructions = std::max(kMostInstructions, instructionsOf(kernel));
+  std::optional<Test> result;
+  for (int tries = wanted * kTriesPerMutation; tries > 0 && wanted > 0; --tries) {
+    const ir::Kernel& current = result ? result->kernel : kernel;
+    const std::optional<ir::Kernel> changed = mutateOnce({current, capabilities, random});
+    if (!changed || isSame(*changed, current) || ir::verify(*changed) ||
+        instructionsOf(*changed) > mostInstructions)
+      continue;
+    if (Judged<Test> test = accept(dropUnused(enlargeBuffers(*changed)), capabilities)) {
+      result = std::move(*test);
+      --wanted;
+    }
+  }
+  return result;
+}
+
+std::optional<Test> mutateIdiom(Random& random, const ir::Capabilities& capabilities) {
+  std::vector<ir::Kernel> idioms(seedIdioms().begin(), seedIdioms().end());
+  random.shuffle(idioms);
+  const auto idiom = std::ranges::find_if(
+      idioms, [&](const ir::Kernel& each) { return !ir::findUnsupported(each, capabilities); });
+  if (idiom == idioms.end()) return std::nullopt;
+  for (ir::Parameter& parameter : idiom->parameters) reseed(random, parameter.initializer);
+  return applyMutations(*idiom, random.draw(kMutationsOfIdiom), random, capabilities);
 }
 
 }  // namespace
 
-ir::Kernel draft(Random& random, const ir::Capabilities& capabilities) {
-  return dropUnused(enlargeBuffers(writeFromNothing(random, capabilities)));
-}
-
-Judged<Test> accept(const ir::Kernel& kernel, const ir::Capabilities& capabilities) {
-  if (const auto problem = ir::verify(kernel)) return refusal("malformed", problem->message);
-  if (const auto problem = ir::findUnsupported(kernel, withinBudget(capabilities)))
-    return refusal("outside-capabilities", problem->message);
-  Judged<oracle::Expectation> expectation = oracle::interpret(kernel, {.stepLimit = kStepLimit});
-  if (!expectation) return std::unexpected(expectation.error());
-  if (std::ranges::all_of(expectation->buffers,
-                          [](const auto& each) { return each.written.empty(); }))
-    return refusal("no-output", "the program writes nothing");
-  return Test{kernel, std::move(*expectation)};
-}
-
 Test generateTest(uint64_t seed, const ir::Capabilities& capabilities) {
   Random random(seed);
+  if (random.chance(kIdiomShare))
+    if (std::optional<Test> test = mutateIdiom(random, capabilities)) return std::move(*test);
   for (int i = 0; i < kMostDrafts; ++i)
     if (Judged<Test> test = accept(draft(random, capabilities), capabilities))
       return std::move(*test);
@@ -62,6 +79,12 @@ Test generateTest(uint64_t seed, const ir::Capabilities& capabilities) {
 
 ir::Kernel generate(uint64_t seed, const ir::Capabilities& capabilities) {
   return generateTest(seed, capabilities).kernel;
+}
+
+std::optional<Test> mutate(const ir::Kernel& kernel, uint64_t seed,
+                           const ir::Capabilities& capabilities) {
+  Random random(seed);
+  return applyMutations(kernel, random.draw(kMutationsOfGiven), random, capabilities);
 }
 
 }  // namespace tilefuzz::generator

@@ -24,7 +24,7 @@ struct Test {
 [[nodiscard]] ir::Kernel generate(uint64_t seed, const ir::Capabilities& capabilities = {});
 
 // A program a few steps away from a verified one. Nothing if none of its tries gave one that is
-// defined and within the capabilities.
+// defined, within the capabilities, and not mostly idle.
 [[nodiscard]] std::optional<Test> mutate(const ir::Kernel& kernel, uint64_t seed,
                                          const ir::Capabilities& capabilities = {});
 

@@ -9,6 +9,7 @@
 #include "generator/branches.h"
 #include "generator/conditions.h"
 #include "generator/conversions.h"
+#include "generator/hints.h"
 #include "generator/memory.h"
 #include "generator/operands.h"
 #include "generator/parameters.h"
@@ -36,8 +37,6 @@ constexpr auto kStarts = std::to_array<Weighted<int64_t>>({
     {0, 24}, {1, 4}, {2, 2}, {5, 1}, {-1, 2}, {-3, 2}});
 constexpr auto kStrides = std::to_array<Weighted<int64_t>>({
     {1, 24}, {2, 4}, {3, 3}, {16, 1}, {-1, 4}, {-2, 2}, {-3, 1}});
-constexpr auto kStages = std::to_array<Weighted<int64_t>>({{1, 1}, {2, 8}, {3, 8}, {4, 3}, {5, 1}});
-constexpr auto kUnrollings = std::to_array<Weighted<int64_t>>({{1, 1}, {2, 8}, {3, 3}, {4, 3}, {8, 1}});
 // clang-format on
 
 struct Bounds {
@@ -93,31 +92,34 @@ Stmt writeLoop(Builder& b, const Bounds& bounds, const std::function<void(const 
   const Stmt header = ir::forLoop(counter, from, to, step, {});
   for (const Expr& bound : {from, to, step}) b.useInHeader(bound);
   if (b.hasFailed()) return {};
-  const int64_t trips = b.facts().enter(header);
-  const Range range = b.rangeOf(ir::ref(counter));
-  const auto stride = static_cast<int64_t>(std::max(std::abs(b.rangeOf(step).lo), 1.0));
-  const Expr iteration =
-      over(plus(ir::cast(ir::ref(counter), I32), -static_cast<int64_t>(range.lo)), stride);
-  const Scope scope{
-      .iteration = {{iteration, static_cast<int64_t>(range.hi - range.lo) / stride + 1}},
-      .divergent = !b.isUniform(header),
-      .mayNotRun = trips == 0,
-      .neverRuns = trips == 0};
-  if (scope.divergent || b.scope().divergent) b.markVarying(counter);
-  const Stmt body = writeScope(b, scope, [&] {
+  const Stmt body = writeScope(b, enterLoop(b, header), [&] {
     b.addValue(ir::ref(counter), false, false);
     write(ir::ref(counter));
   });
   return header.withOperand(3, body);
 }
 
+// A `stages` loop may not read global memory that it writes.
+bool mayBePipelined(const Facts& facts, const Stmt& loop) {
+  std::set<Variable> read;
+  std::set<Variable> written;
+  ir::visit(loop, [&](const ir::Node& node) {
+    const ir::Effects effects = node.info().effects;
+    if (!hasAny(effects, ir::Effects::Update) || !node[0].type().isGlobal()) return;
+    const Variable root = facts.rootOf(ir::baseOf(node[0]));
+    if (hasAny(effects, ir::Effects::Read) && !ir::isAtomic(node.op())) read.insert(root);
+    if (hasAny(effects, ir::Effects::Write)) written.insert(root);
+  });
+  return std::ranges::none_of(read, [&](const Variable& root) { return written.contains(root); });
+}
+
 Stmt withHints(Builder& b, Stmt loop, bool staged) {
   if (b.hasFailed()) return loop;
   if (b.has(HintKind::Stages) && (staged || b.chance(Odds::Stages)) &&
       mayBePipelined(b.facts(), loop))
-    loop = loop.withHint({HintKind::Stages, b.random().draw(kStages)});
+    loop = loop.withHint(drawHint(b.random(), HintKind::Stages));
   if (b.has(HintKind::Unroll) && b.chance(Odds::Unroll) && (!staged || b.random().chance(0.2)))
-    loop = loop.withHint({HintKind::Unroll, b.random().draw(kUnrollings)});
+    loop = loop.withHint(drawHint(b.random(), HintKind::Unroll));
   if (b.has(HintKind::Flatten) && std::ranges::count(loop[3].operands(), Op::For, &Stmt::op) > 0 &&
       b.chance(Odds::Flatten))
     loop = loop.withHint({HintKind::Flatten});
@@ -173,17 +175,20 @@ void emitLoopOver(Builder& b, const Expr& from, const Expr& to, const Expr& step
   b.emitCompound(writeLoop(b, {from, to, step}, write));
 }
 
-bool mayBePipelined(const Facts& facts, const Stmt& loop) {
-  std::set<Variable> read;
-  std::set<Variable> written;
-  ir::visit(loop, [&](const ir::Node& node) {
-    const ir::Effects effects = node.info().effects;
-    if (!hasAny(effects, ir::Effects::Update) || !node[0].type().isGlobal()) return;
-    const Variable root = facts.rootOf(ir::baseOf(node[0]));
-    if (hasAny(effects, ir::Effects::Read) && !ir::isAtomic(node.op())) read.insert(root);
-    if (hasAny(effects, ir::Effects::Write)) written.insert(root);
-  });
-  return std::ranges::none_of(read, [&](const Variable& root) { return written.contains(root); });
+Scope enterLoop(Builder& b, const Stmt& loop) {
+  const Variable& counter = loop.variable();
+  const int64_t trips = b.facts().enter(loop);
+  const Range range = b.rangeOf(ir::ref(counter));
+  const auto stride = static_cast<int64_t>(std::max(std::abs(b.rangeOf(loop[2]).lo), 1.0));
+  const Expr iteration =
+      over(plus(ir::cast(ir::ref(counter), I32), -static_cast<int64_t>(range.lo)), stride);
+  const Scope scope{
+      .iteration = {{iteration, static_cast<int64_t>(range.hi - range.lo) / stride + 1}},
+      .divergent = !b.isUniform(loop.withOperand(3, {})),
+      .mayNotRun = trips == 0,
+      .neverRuns = trips == 0};
+  if (scope.divergent || b.scope().divergent) b.markVarying(counter);
+  return scope;
 }
 
 void loop(Builder& b) {

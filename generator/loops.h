@@ -11,8 +11,8 @@ void emitLoop(Builder& b, const Builder::Action& write);
 void emitLoopOver(Builder& b, const Expr& from, const Expr& to, const Expr& step,
                   const std::function<void(const Expr&)>& write);
 
-// Whether a `stages` hint leaves the loop defined: it reads no global buffer that it writes.
-[[nodiscard]] bool mayBePipelined(const Facts& facts, const Stmt& loop);
+// Gives the counter of a `for` its range, and returns the scope of its body.
+[[nodiscard]] Scope enterLoop(Builder& b, const Stmt& loop);
 
 // Motifs.
 void loop(Builder& b);

@@ -6,6 +6,7 @@
 #include "generator/branches.h"
 #include "generator/conditions.h"
 #include "generator/conversions.h"
+#include "generator/hints.h"
 #include "generator/loops.h"
 #include "generator/operands.h"
 #include "generator/parameters.h"
@@ -150,13 +151,7 @@ void useOwnCell(Builder& b, const Memory& memory) {
 }  // namespace
 
 Memory declareShared(Builder& b, const Type& type) {
-  Stmt declaration = ir::shared(b.name("s"), type);
-  if (b.chance(Odds::LayoutHint) && !type.unordered) {
-    const ir::Hint hint = b.random().coin()
-                              ? ir::Hint{ir::HintKind::Swizzle}
-                              : ir::Hint{ir::HintKind::Pad, b.random().pick({1, 2, 4, 8})};
-    if (b.has(hint.kind)) declaration = declaration.withHint(hint);
-  }
+  const Stmt declaration = withLayoutHint(b, ir::shared(b.name("s"), type));
   if (b.scope().divergent || !b.has(Op::Shared)) b.fail();
   b.chance(Odds::SharedAtTop) ? b.emitFirst(declaration) : b.emit(declaration);
   return withShape(declaration.variable());
@@ -213,9 +208,7 @@ void passThroughGlobal(Builder& b) {
   if (b.scope().divergent || !b.has(Op::Load)) return b.fail();
   const Expr value = startingValue(b);
   Shape shape = shapeFor(b, value);
-  Coordinate block{ir::i32(0)};
-  for (const auto& [id, extent] : b.blockIds())
-    block = {plus(times(block.index, extent), id), block.extent * extent};
+  const Coordinate block = flatten(b.blockIds());
   if (block.extent > 1) shape.insert(shape.begin(), block.extent);
   if (std::ssize(shape) > ir::kMaxRank) return b.fail();
   const Expr buffer =

@@ -37,6 +37,9 @@ std::optional<Expr> pickValue(Builder& b, bool pendingOnly) {
   const std::vector<Named>& values = b.pool().values;
   const Named* named = b.random().row(values, [&](const Named& each) -> int64_t {
     if (!isReadable(b, each)) return 0;
+    // A variable that has only its first constant would mask what it meets, unless a loop changes
+    // it.
+    if (each.assignable && b.repeats() == 1 && b.rangeOf(each.value()).isPoint()) return 0;
     return each.pending ? 4 + (&each - values.data()) : pendingOnly ? 0 : 3;
   });
   return named == nullptr ? std::nullopt : std::optional(named->value());
@@ -178,7 +181,9 @@ Expr operand(Builder& b, const Type& type) {
 Expr fullOperand(Builder& b, const Type& type) {
   for (int i = 0; i < kTries; ++i) {
     const Expr value = i == 0 || !b.has(Op::Load) ? operand(b, type) : loadInput(b, type);
-    if (value.shape() == type.shape && !value.is(Op::Literal) && b.admits(value)) return value;
+    if (value.shape() == type.shape && b.admits(value) &&
+        (i == kTries - 1 || !b.rangeOf(value).isPoint()))
+      return value;
   }
   b.fail();
   return smallLiteral(b.random(), type.element);

@@ -60,15 +60,26 @@ Expr number(Builder& b, double value, ElementType element) {
 }
 
 ir::Initializer randomIn(Random& random, int64_t lo, int64_t hi) {
-  return {Kind::Random, {Integer{random.between(1, 9999)}, Integer{lo}, Integer{hi}}};
+  ir::Initializer contents{Kind::Random, {Integer{0}, Integer{lo}, Integer{hi}}};
+  reseed(random, contents);
+  return contents;
+}
+
+void reseed(Random& random, ir::Initializer& contents) {
+  if (contents.kind == Kind::Random) contents.numbers[0] = Integer{random.between(1, 9999)};
+}
+
+ir::Initializer drawRandomContents(Random& random, ElementType element) {
+  const auto [lo, hi] = drawSpan(random, element);
+  return randomIn(random, lo, hi);
 }
 
 ir::Initializer drawContents(Random& random, ElementType element, int64_t cells) {
-  const Span span = drawSpan(random, element);
   const Kind kind = random.draw(kKinds);
   if (kind == Kind::Iota && cells > kLongestList && fits(rangeOf({0, cells}), element))
     return {Kind::Iota};
-  if (kind != Kind::List || cells > kLongestList) return randomIn(random, span.lo, span.hi);
+  if (kind != Kind::List || cells > kLongestList) return drawRandomContents(random, element);
+  const Span span = drawSpan(random, element);
   // Only a list can give fractions.
   const double unit = isFloat(element) ? 0.25 : 1;
   ir::Initializer list{Kind::List};

@@ -15,7 +15,11 @@ namespace tilefuzz::generator {
 [[nodiscard]] Expr number(Builder& b, double value, ElementType element = ElementType::I32);
 
 [[nodiscard]] ir::Initializer randomIn(Random& random, int64_t lo, int64_t hi);
+// Gives `random` contents another seed, and leaves others as they are.
+void reseed(Random& random, ir::Initializer& contents);
 // Varied contents, which mostly leave room for arithmetic.
+[[nodiscard]] ir::Initializer drawRandomContents(Random& random, ElementType element);
+// The same, or now and then `iota` or a list.
 [[nodiscard]] ir::Initializer drawContents(Random& random, ElementType element, int64_t cells);
 
 // A dense buffer that is not yet part of the program.

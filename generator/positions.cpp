@@ -112,6 +112,13 @@ std::vector<Coordinate> coordinates(Builder& b, bool ofEachThread) {
   return result;
 }
 
+Coordinate flatten(const std::vector<Coordinate>& coordinates) {
+  Coordinate flat{ir::i32(0)};
+  for (const auto& [index, extent] : coordinates)
+    flat = {plus(times(flat.index, extent), index), flat.extent * extent};
+  return flat;
+}
+
 Expr permute(Builder& b, const Expr& index, int64_t count) {
   return count == 1 ? index : b.choose(kPermutations)(b, index, count);
 }

@@ -14,6 +14,9 @@ namespace tilefuzz::generator {
 // What tells apart all the times that the next statement runs, in all blocks.
 [[nodiscard]] std::vector<Coordinate> coordinates(Builder& b, bool ofEachThread);
 
+// One coordinate that tells apart all that these do.
+[[nodiscard]] Coordinate flatten(const std::vector<Coordinate>& coordinates);
+
 // Maps an index from 0 to below the count onto the same numbers, one to one.
 [[nodiscard]] Expr permute(Builder& b, const Expr& index, int64_t count);
 // A scalar from 0 to below the extent.

@@ -49,7 +49,7 @@ class Random {
 
   // One row of a table, in proportion to `weightOf`. Null if all weigh nothing.
   template <class Table, class WeightOf>
-  auto* row(const Table& table, WeightOf weightOf) {
+  auto* row(Table&& table, const WeightOf& weightOf) {
     int64_t total = 0;
     for (const auto& each : table) total += weightOf(each);
     decltype(&*std::begin(table)) chosen = nullptr;

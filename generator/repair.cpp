@@ -76,6 +76,4 @@ ir::Kernel dropUnused(const ir::Kernel& kernel) {
   return result;
 }
 
-int countDoubts(const ir::Kernel& kernel) { return Facts(kernel).run(kernel.body); }
-
 }  // namespace tilefuzz::generator

@@ -10,7 +10,4 @@ namespace tilefuzz::generator {
 // Drops the parameters, functions and records that nothing uses.
 [[nodiscard]] ir::Kernel dropUnused(const ir::Kernel& kernel);
 
-// How many operations the ranges cannot show to be defined, once buffers are enlarged.
-[[nodiscard]] int countDoubts(const ir::Kernel& kernel);
-
 }  // namespace tilefuzz::generator

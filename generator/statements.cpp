@@ -69,7 +69,7 @@ constexpr auto kMotifs = std::to_array<Choice<Motif>>({
 
     {privateAtomic, 14, 0.4, Op::Load},
     {contendedAtomic, 9, 0.3, Op::Load},
-    {storeByTicket, 9, 0.25, Feature::Ticket},
+    {storeByTicket, 14, 0.3, Feature::Ticket},
     {matrixProduct, 10, 0.3, Op::Dot},
 });
 
@@ -105,7 +105,8 @@ void writeMotif(Builder& b) {
 }
 
 void writeBody(Builder& b) {
-  if (b.isFull() && b.position() == 0) return compute(b);
+  // Code that never runs is worth little, so it stays short.
+  if (b.isFull() || b.scope().neverRuns) return b.position() == 0 ? compute(b) : void();
   for (int left = b.random().draw(kBodyLengths); left > 0 && !b.isFull(); --left) writeMotif(b);
 }
 

@@ -84,6 +84,10 @@ std::vector<Expr> unflatten(const Expr& cell, const Shape& shape) {
   return parts;
 }
 
+double toDouble(const ir::Number& number) {
+  return std::visit([](auto value) { return static_cast<double>(value); }, number);
+}
+
 bool isPowerOfTwo(int64_t value) { return std::has_single_bit(static_cast<uint64_t>(value)); }
 
 bool isBool(const Expr& value) { return value.element() == ElementType::Bool; }

@@ -43,6 +43,7 @@ using ir::Variable;
 // The coordinates of the cell with this number in row order.
 [[nodiscard]] std::vector<Expr> unflatten(const Expr& cell, const Shape& shape);
 
+[[nodiscard]] double toDouble(const ir::Number& number);
 [[nodiscard]] bool isPowerOfTwo(int64_t value);
 [[nodiscard]] bool isBool(const Expr& value);
 // Whether a value of the first shape can be assigned to the second.

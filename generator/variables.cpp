@@ -7,6 +7,7 @@
 #include "generator/branches.h"
 #include "generator/conditions.h"
 #include "generator/conversions.h"
+#include "generator/hints.h"
 #include "generator/loops.h"
 #include "generator/memory.h"
 #include "generator/operands.h"
@@ -39,15 +40,6 @@ std::optional<Expr> pickAssignable(Builder& b, const std::function<bool(const Na
     return each.assignable && allowed && suits(each) ? 1 : 0;
   });
   return named == nullptr ? std::nullopt : std::optional(named->target);
-}
-
-Stmt withLayoutHint(Builder& b, const Stmt& declaration) {
-  const Type& type = declaration.variable().type();
-  if (!type.isTile() || !b.chance(Odds::LayoutHint)) return declaration;
-  const ir::Hint hint = type.rank() > 1 && b.random().coin()
-                            ? ir::Hint{ir::HintKind::ColumnMajor}
-                            : ir::Hint{ir::HintKind::Vector, b.random().pick({1, 2, 4, 8})};
-  return b.has(hint.kind) ? declaration.withHint(hint) : declaration;
 }
 
 Expr declareVariable(Builder& b) {
@@ -113,16 +105,17 @@ void accumulateInNewVariable(Builder& b, const Expr& value) {
   const Op op = element == Bool ? Op::Xor : b.random().draw(kAccumulators);
   const Stmt declaration = withLayoutHint(
       b, ir::var(b.name("acc"), Type::value(element, value.shape()), startOf(b, op, element)));
-  const size_t outside = b.depth() - 1;
+  // One that is declared further out need not be handed on by each scope in between.
+  const size_t outside = b.random().chance(0.7) ? 0 : b.depth() - 1;
   b.emit(declaration, outside);
   if (!b.isUniform(value)) b.markVarying(declaration.variable());
   const Expr variable = ir::ref(declaration.variable());
   b.pool().values.push_back({variable, true, true, outside});
   const Expr term = ir::cast(value, element);
-  const bool overwrites = !b.scope().iteration && b.random().coin();
+  const bool overwrites = b.repeats() == 1 && b.random().coin();
   std::optional<Stmt> statement =
       overwrites ? ir::assign(variable, term) : combined(b, op, variable, term);
-  if (op == Op::Add && b.scope().iteration && b.random().chance(0.2))
+  if (op == Op::Add && b.repeats() > 1 && b.random().chance(0.2))
     statement = combinedInOrder(b, variable, term);
   if (!statement) statement = combined(b, isFloat(element) ? Op::Max : Op::Xor, variable, term);
   statement ? b.emit(*statement) : b.fail();

@@ -1,0 +1,52 @@
+#include "generator/drafts.h"
+
+#include <algorithm>
+
+#include "generator/repair.h"
+#include "generator/statements.h"
+#include "oracle/interpreter.h"
+
+namespace tilefuzz::generator {
+namespace {
+
+constexpr int kMostMotifs = 40;
+// Any GPU has this much, with room for what a compiler adds.
+constexpr int64_t kMostSharedBytes = 24 << 10;
+constexpr int64_t kStepLimit = 4'000'000;
+// The shares of all statements, and of those that run, that must affect an output. They leave room
+// for a loop with no trips.
+constexpr double kLeastUsefulOfAll = 0.4;
+constexpr double kLeastUsefulOfRun = 0.6;
+
+std::unexpected<Judgement> refusal(std::string kind, std::string summary) {
+  return std::unexpected(Judgement{Verdict::Rejected, std::move(kind), std::move(summary)});
+}
+
+}  // namespace
+
+ir::Kernel draft(Random& random, const ir::Capabilities& capabilities) {
+  const ir::Kernel launch = drawLaunch(random, capabilities);
+  Builder b(random, drawPlan(random, capabilities, launch.threads), launch, Facts(launch));
+  for (int left = kMostMotifs; left > 0 && !b.isFull(); --left) writeMotif(b);
+  drain(b);
+  return dropUnused(enlargeBuffers(b.finish()));
+}
+
+Judged<Test> accept(const ir::Kernel& kernel, const ir::Capabilities& capabilities) {
+  if (const auto problem = ir::verify(kernel)) return refusal("malformed", problem->message);
+  ir::Capabilities limits = capabilities;
+  limits.maxSharedBytes = std::min(limits.maxSharedBytes, kMostSharedBytes);
+  if (const auto problem = ir::findUnsupported(kernel, limits))
+    return refusal("outside-capabilities", problem->message);
+  oracle::Influence influence;
+  Judged<oracle::Expectation> expectation =
+      oracle::interpret(kernel, {.stepLimit = kStepLimit, .influence = &influence});
+  if (!expectation) return std::unexpected(expectation.error());
+  const auto useful = static_cast<double>(influence.executed - std::ssize(influence.idle));
+  if (useful <= kLeastUsefulOfAll * ir::countStatements(kernel) ||
+      useful < kLeastUsefulOfRun * influence.executed)
+    return refusal("idle", "too few statements affect an output");
+  return Test{kernel, std::move(*expectation)};
+}
+
+}  // namespace tilefuzz::generator
