@@ -40,7 +40,7 @@ struct Choice {
   Way* way;
   int weight;
   double share = 1;  // Of the programs that may take it.
-  ir::Form needs = Op::Block;
+  std::optional<ir::Form> needs;
 };
 
 class Builder {
@@ -64,7 +64,7 @@ class Builder {
   [[nodiscard]] Way* choose(const std::array<Choice<Way>, Size>& table) {
     const auto* row = random_.row(table, [&](const Choice<Way>& each) {
       const auto key = static_cast<uint64_t>(&each - table.data()) + Size * Size;
-      return has(each.needs) && plan_.includes(key, each.share) ? each.weight : 0;
+      return (!each.needs || has(*each.needs)) && plan_.includes(key, each.share) ? each.weight : 0;
     });
     return row == nullptr ? nullptr : row->way;
   }

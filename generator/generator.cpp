@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
+#include <string>
 
 #include "generator/cost.h"
 #include "generator/drafts.h"
@@ -10,6 +12,7 @@
 #include "generator/plan.h"
 #include "generator/repair.h"
 #include "generator/seeds.h"
+#include "ir/printer.h"
 
 namespace tilefuzz::generator {
 namespace {
@@ -18,7 +21,7 @@ constexpr double kIdiomShare = 0.2;
 constexpr auto kMutationsOfIdiom = std::to_array<Weighted<int>>({{3, 2}, {4, 3}, {5, 3}, {7, 2}});
 constexpr auto kMutationsOfGiven = std::to_array<Weighted<int>>({{1, 4}, {2, 3}, {4, 1}});
 constexpr int kTriesPerMutation = 8;
-constexpr int kMostDrafts = 200;
+constexpr int kMostDrafts = 64;
 // A mutation may not make a program costlier than this, unless it was already.
 constexpr int64_t kMostInstructions = 320;
 
@@ -26,27 +29,19 @@ int64_t instructionsOf(const ir::Kernel& kernel) {
   return estimateCost(kernel.body, kernel.threads).instructions;
 }
 
-bool isSame(const ir::Kernel& a, const ir::Kernel& b) {
-  const auto sameParameter = [](const ir::Parameter& x, const ir::Parameter& y) {
-    return x.variable.type() == y.variable.type() && x.strides == y.strides &&
-           x.initializer.numbers == y.initializer.numbers;
-  };
-  return a.body == b.body && a.functions == b.functions && a.threads == b.threads &&
-         a.grid == b.grid && std::ranges::equal(a.parameters, b.parameters, sameParameter);
-}
-
 // Keeps each mutation that leaves the program acceptable, until there are enough of them.
 std::optional<Test> applyMutations(const ir::Kernel& kernel, int wanted, Random& random,
                                    const ir::Capabilities& capabilities) {
   const int64_t mostInstructions = std::max(kMostInstructions, instructionsOf(kernel));
   std::optional<Test> result;
+  std::set<std::string> seen = {ir::print(kernel)};
   for (int tries = wanted * kTriesPerMutation; tries > 0 && wanted > 0; --tries) {
     const ir::Kernel& current = result ? result->kernel : kernel;
     const std::optional<ir::Kernel> changed = mutateOnce({current, capabilities, random});
-    if (!changed || isSame(*changed, current) || ir::verify(*changed) ||
-        instructionsOf(*changed) > mostInstructions)
-      continue;
-    if (Judged<Test> test = accept(dropUnused(enlargeBuffers(*changed)), capabilities)) {
+    if (!changed || ir::verify(*changed) || instructionsOf(*changed) > mostInstructions) continue;
+    const ir::Kernel repaired = dropUnused(enlargeBuffers(*changed));
+    if (!seen.insert(ir::print(repaired)).second) continue;
+    if (Judged<Test> test = accept(repaired, capabilities)) {
       result = std::move(*test);
       --wanted;
     }

@@ -185,6 +185,7 @@ void repeatAroundWrite(Builder& b) {
   const State state = drawState(b);
   const Expr repeated = grow(b, state.value);
   const Expr first = b.let(repeated);
+  if (b.hasFailed()) return;
   const auto write = [&] { disturb(b, state); };
   const bool needsUniform = state.memory || isUniformVariable(b, state.value);
   // The first value must outlive the write.

@@ -56,7 +56,8 @@ TEST(Facts, RangesHoldAllThatTheInterpreterComputes) {
   int checked = 0;
   for (uint64_t seed = 0; seed < 500; ++seed) {
     Random random(seed);
-    const ir::Kernel kernel = draft(random, {});
+    // In the text, no two places share a node, whose observations would be pooled.
+    const ir::Kernel kernel = *ir::parse({"draft.tile", ir::print(draft(random, {}))});
     oracle::Observations observations;
     Facts facts(kernel);
     if (!oracle::interpret(kernel, {.observations = &observations}) || facts.run(kernel.body) > 0)
