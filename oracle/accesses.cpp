@@ -28,8 +28,6 @@ void requireStorable(const Note& note, const ir::Type& buffer) {
 }  // namespace
 
 Places Machine::locate(const ir::Expr& place, bool allowTickets) {
-  if (place.is(Op::Index) && !place[0].is(Op::Ref))
-    decline("unknown-op", "the interpreter cannot index an index of memory; use a view");
   return locateIn(lookUp(ir::baseOf(place)).region, place, allowTickets);
 }
 

@@ -104,7 +104,9 @@ Value Machine::compute(const ir::Expr& expr) {
       break;
   }
   node_ = &expr;
-  decline("unknown-op", fmt::format("the interpreter cannot run {}", expr.info().name));
+  throw Violation{.kind = "unknown-op",
+                  .summary = fmt::format("the interpreter cannot run {}", expr.info().name),
+                  .verdict = Verdict::Unsupported};
 }
 
 Value Machine::unary(const ir::Expr& expr) {

@@ -36,10 +36,6 @@ template <class... Args>
   throw Violation{kind, fmt::format(format, std::forward<Args>(args)...)};
 }
 
-[[noreturn]] inline void decline(std::string_view kind, std::string summary) {
-  throw Violation{.kind = kind, .summary = std::move(summary), .verdict = Verdict::Unsupported};
-}
-
 // A plain loop, which also tells a violation the lane that it arose in.
 template <class Body>
 void forEachLane(size_t count, Body body) {

@@ -26,7 +26,7 @@ ir::Expr plus(const ir::Expr& offset, const ir::Expr& position) {
 
 // `s[a +: n][i]`, which inlining a view leaves, becomes `s[a + i]`.
 ir::Node joinIndices(const ir::Node& node) {
-  if (!node.is(Op::Index) || !node[0].is(Op::Index) || !node.type().isPlace()) return node;
+  if (!node.is(Op::Index) || !node[0].is(Op::Index) || !node[0].type().isPlace()) return node;
   std::vector<ir::Expr> parts;
   size_t next = 1;
   const auto copyNewAxes = [&] {

@@ -19,6 +19,8 @@ constexpr int kRecord = 24;
 int weightOf(const ir::Node& node) {
   if (node.is(Op::Block) || node.is(Op::Load)) return 0;
   if (node.is(Op::Literal) || node.is(Op::All)) return kLiteral;
+  // `thread > 0` is longer than `bool(thread)`, but reads better.
+  if (node.is(Op::Cast) && node.element() == ElementType::Bool) return 2 * kNode;
   if (!node.isStatement()) return kNode;
   const bool plain = node.is(Op::Assign) || node.is(Op::Eval) || node.is(Op::If);
   const bool unordered = node.is(Op::Shared) && node.variable().type().unordered;
