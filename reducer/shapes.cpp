@@ -184,12 +184,13 @@ ir::Kernel usePlainerIds(const Subject& subject, Edits& edits) {
 ir::Kernel shrinkSizes(const Subject& subject, Edits& edits) {
   Sizes halves;
   for (const int64_t size : sizesIn(subject.kernel)) {
-    halves.emplace(size, (size + 1) / 2);
     for (const int64_t smaller : smallerThan(size))
       if (edits.takeNext()) return withFittingReshapes(resized(subject.kernel, {{size, smaller}}));
+    // Sizes that are sums or multiples of each other can only shrink together.
+    halves.emplace(size, (size + 1) / 2);
+    if (edits.takeNext()) return withFittingReshapes(resized(subject.kernel, halves));
   }
-  // Sizes that are sums or multiples of each other can only shrink together.
-  return edits.takeNext() ? withFittingReshapes(resized(subject.kernel, halves)) : subject.kernel;
+  return subject.kernel;
 }
 
 ir::Kernel trimBuffers(const Subject& subject, Edits& edits) {
