@@ -11,7 +11,15 @@ using namespace ir;
 namespace {
 
 bool writesOneCellForBlock(const Node& node) {
-  return node.isStatement() && node.holdsTile() && isAccess(node) && node[0].shape().empty();
+  if (!node.isStatement() || !node.holdsTile()) return false;
+  const Node& access = node.is(Op::Eval) ? node[0] : node;
+  return isAccess(access) && access[0].shape().empty();
+}
+
+Node withTileTarget(const Node& node) {
+  if (node.is(Op::Eval)) return node.withOperand(0, withTileTarget(node[0]));
+  if (!isAccess(node)) return node;
+  return node.withOperand(0, node[0].withOperand(1, slice(node[0][1], 1)));
 }
 
 }  // namespace
@@ -32,6 +40,13 @@ bool isAtom(const Expr& expr) {
 
 bool isFixed(const Expr& expr) {
   return isAtom(expr) && (!expr.is(Op::Ref) || expr.variable().role() != Role::Var);
+}
+
+bool isWorthNaming(const Node& node) {
+  if (!node.type().isValue() || isAtom(node) || writesMemory(node)) return false;
+  if (!node.holdsTile()) return true;
+  return node.effects() == Effects::Pure && !node.is(Op::Index) &&
+         contains(node, [](const Node& part) { return part.is(Op::Ref) && part.holdsTile(); });
 }
 
 int sizeOf(const Node& node) {
@@ -55,9 +70,8 @@ Node rebuilt(const Node& node, std::vector<Node> operands) {
 }
 
 Stmt keepLevel(const Stmt& original, const Stmt& changed) {
-  if (!writesOneCellForBlock(original) || !isAccess(changed) || changed.holdsTile()) return changed;
-  const Expr& place = changed[0];
-  return changed.withOperand(0, place.withOperand(1, slice(place[1], 1)));
+  return writesOneCellForBlock(original) && !changed.holdsTile() ? withTileTarget(changed)
+                                                                 : changed;
 }
 
 Node rewriteKeepingLevels(const Node& node, const After& after) {
@@ -65,6 +79,13 @@ Node rewriteKeepingLevels(const Node& node, const After& after) {
     if (!writesOneCellForBlock(original)) return std::nullopt;
     return keepLevel(original, rewrite(original, after));
   });
+}
+
+Kernel withSimplifiedBody(const Kernel& kernel, const Stmt& body) {
+  if (body.type().isValid()) return kernel.withBody(body);
+  return kernel.withBody(rewrite(body, [](const Node& node) {
+    return node.is(Op::For) && node[2].integer() == 0 ? Stmt() : node;
+  }));
 }
 
 }  // namespace tilefuzz::compiler

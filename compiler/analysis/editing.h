@@ -17,6 +17,9 @@ namespace tilefuzz::compiler {
 [[nodiscard]] bool isAtom(const ir::Expr& expr);
 // An atom whose value no statement can change.
 [[nodiscard]] bool isFixed(const ir::Expr& expr);
+// Whether computing it once, into a `let`, is safe and may save work. It writes nothing. A tile
+// must load nothing and depend on a variable: lowering wants to see loads and ranges in place.
+[[nodiscard]] bool isWorthNaming(const ir::Node& node);
 [[nodiscard]] int sizeOf(const ir::Node& node);
 
 // Of a scalar or a record. A tile gets a scalar, which broadcasts.
@@ -30,5 +33,9 @@ namespace tilefuzz::compiler {
 [[nodiscard]] ir::Stmt keepLevel(const ir::Stmt& original, const ir::Stmt& changed);
 // `rewrite`, with `keepLevel` for each statement.
 [[nodiscard]] ir::Node rewriteKeepingLevels(const ir::Node& node, const ir::After& after);
+
+// The kernel with a body in which constants may have reached the step of a loop. A step of 0 has no
+// type; a defined program never comes to such a loop, so it goes.
+[[nodiscard]] ir::Kernel withSimplifiedBody(const ir::Kernel& kernel, const ir::Stmt& body);
 
 }  // namespace tilefuzz::compiler

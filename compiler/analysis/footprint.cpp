@@ -1,6 +1,7 @@
 #include "compiler/analysis/footprint.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "ir/indexing.h"
 #include "ir/rewrite.h"
@@ -14,6 +15,14 @@ void VariableSet::insert(const Variable& variable) {
   if (at == ids_.end() || *at != variable.id()) ids_.insert(at, variable.id());
 }
 
+void VariableSet::insert(const VariableSet& other) {
+  std::vector<uint64_t> both;
+  std::ranges::set_union(ids_, other.ids_, std::back_inserter(both));
+  ids_ = std::move(both);
+}
+
+void VariableSet::erase(const Variable& variable) { std::erase(ids_, variable.id()); }
+
 bool VariableSet::contains(const Variable& variable) const {
   return std::ranges::binary_search(ids_, variable.id());
 }
@@ -21,6 +30,14 @@ bool VariableSet::contains(const Variable& variable) const {
 bool VariableSet::intersects(const VariableSet& other) const {
   return std::ranges::any_of(
       ids_, [&](uint64_t id) { return std::ranges::binary_search(other.ids_, id); });
+}
+
+VariableSet declaredIn(const Stmt& statement) {
+  VariableSet result;
+  visit(statement, [&](const Node& node) {
+    if (node.declares()) result.insert(node.variable());
+  });
+  return result;
 }
 
 Footprints::Footprints(const Kernel& kernel) {

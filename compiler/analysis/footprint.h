@@ -11,12 +11,16 @@ namespace tilefuzz::compiler {
 class VariableSet {
  public:
   void insert(const ir::Variable& variable);
+  void insert(const VariableSet& other);
+  void erase(const ir::Variable& variable);
   [[nodiscard]] bool contains(const ir::Variable& variable) const;
   [[nodiscard]] bool intersects(const VariableSet& other) const;
 
  private:
   std::vector<uint64_t> ids_;  // Sorted.
 };
+
+[[nodiscard]] VariableSet declaredIn(const ir::Stmt& statement);
 
 // Memory counts by whole buffers, and an access through a view is one of the buffer behind it.
 class Footprints {

@@ -9,6 +9,10 @@ namespace tilefuzz::compiler {
 
 using namespace ir;
 
+bool isAlwaysEvaluated(const Node& node, size_t operand) {
+  return isLazy(node.op()) ? operand == 0 : !node[operand].is(Op::Block);
+}
+
 bool mayTrap(const Node& node) {
   if (node.info().effects != Effects::Pure || node.is(Op::Call)) return true;
   if (node.is(Op::Index))
@@ -22,5 +26,16 @@ bool mayTrap(const Node& node) {
 }
 
 bool isSpeculable(const Expr& expr) { return !contains(expr, mayTrap); }
+
+bool isAlwaysDefined(const Expr& expr) {
+  return !contains(expr, [](const Node& node) {
+    if (node.info().rule == Rule::Shift) {
+      const Integer count = node[1].integer().value_or(-1);
+      return count < 0 || count >= bitWidth(node.element());
+    }
+    return mayTrap(node) ||
+           (node.is(Op::Cast) && isFloat(node[0].element()) && isInteger(node.element()));
+  });
+}
 
 }  // namespace tilefuzz::compiler

@@ -48,6 +48,8 @@ Node Splitter::splitOperands(const Node& node) {
     Arm arm = operand.is(Op::Block) ? Arm{{}, splitBlock(operand)} : isolate(operand);
     if (!commute(earlier, arm.before.effects()))
       for (Node& done : operands) done = pin(done);
+    if (node.is(Op::Update) && isAccess(node) && operands.size() == 1 && writesMemory(arm.before))
+      return splitUpdate(node, pin(operands[0]), arm);
     if (arm.before.size() != 0) emit(arm.before);
     earlier = earlier | arm.value.effects();
     operands.push_back(std::move(arm.value));
@@ -97,6 +99,13 @@ Expr Splitter::splitLazy(const Expr& lazy) {
   if (!lazy.is(Op::LogicalOr)) operands.push_back(choice.then.value);
   if (!lazy.is(Op::LogicalAnd)) operands.push_back(choice.otherwise.value);
   return rebuilt(lazy, std::move(operands));
+}
+
+// `+=` reads its target before it evaluates its value, which here writes memory.
+Stmt Splitter::splitUpdate(const Stmt& update, const Expr& place, const Arm& value) {
+  const Expr old = bind("old", read(place));
+  emit(value.before);
+  return assign(place, Expr(update.attributes().combiner, {old, value.value}));
 }
 
 Stmt Splitter::splitWhile(const Stmt& loop) {

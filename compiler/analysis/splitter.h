@@ -54,6 +54,7 @@ class Splitter {
 
   ir::Node split(const ir::Node& node);
   ir::Expr splitLazy(const ir::Expr& lazy);
+  ir::Stmt splitUpdate(const ir::Stmt& update, const ir::Expr& place, const Arm& value);
   ir::Stmt splitWhile(const ir::Stmt& loop);
   ir::Stmt splitBlock(const ir::Stmt& block);
   Arm isolate(const ir::Node& node);

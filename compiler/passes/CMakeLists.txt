@@ -3,12 +3,25 @@ tilefuzz_library(source_passes
     ../analysis/coordinates.cpp
     ../analysis/editing.cpp
     ../analysis/footprint.cpp
+    ../analysis/loops.cpp
+    ../analysis/ranges.cpp
     ../analysis/speculation.cpp
     ../analysis/splitter.cpp
+    aggregate_atomics.cpp
+    eliminate_common.cpp
+    flatten_loops.cpp
+    fold_constants.cpp
     guard_bounds.cpp
+    hoist_branches.cpp
+    hoist_invariants.cpp
     inline_calls.cpp
     inline_lets.cpp
     lower_ternaries.cpp
+    merge_branches.cpp
+    remove_dead_code.cpp
+    remove_guards.cpp
+    simplify_algebra.cpp
     source_passes.cpp
     split_records.cpp
+    unroll_loops.cpp
   DEPENDS tilefuzz::ir)

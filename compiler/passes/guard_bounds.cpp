@@ -40,10 +40,9 @@ Node masked(const Node& access, const Expr& inside, const Expr& padding, Splitte
           {place, both(mask, inside), Expr(Op::Select, {mask, padding, access[2]})});
     }
     case Op::Assign: return {Op::MaskedStore, {place, access[1], inside}};
-    case Op::Update: {
-      const Expr value = writesMemory(access[1]) ? splitter.pin(access[1]) : access[1];
-      return {Op::MaskedStore, {place, Expr(access.attributes().combiner, {load, value}), inside}};
-    }
+    case Op::Update:
+      return {Op::MaskedStore,
+              {place, Expr(access.attributes().combiner, {load, access[1]}), inside}};
     case Op::MaskedStore: return access.withOperand(2, both(access[2], inside));
     default: return access;  // An atomic outside the bounds is undefined.
   }

@@ -52,7 +52,7 @@ Kernel inlineAll(const Kernel& kernel, const Instantiate& instantiate) {
     body.pop_back();
     function = function.withOperands({block(std::move(body)), returned});
   }
-  result.body = Splitter::run(kernel.body, expand);
+  result = withSimplifiedBody(result, Splitter::run(kernel.body, expand));
   result.functions.clear();
   return result;
 }

@@ -105,7 +105,7 @@ class Inliner {
 };
 
 Kernel inlineLets(const Kernel& kernel, const Faults& faults) {
-  return kernel.withBody(Inliner(kernel, faults).inlineIn(kernel.body));
+  return withSimplifiedBody(kernel, Inliner(kernel, faults).inlineIn(kernel.body));
 }
 
 }  // namespace

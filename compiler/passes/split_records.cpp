@@ -58,8 +58,8 @@ class FieldSplitter {
 
 Kernel splitAfter(const Kernel& kernel, const Splitter::Expand& prepare) {
   if (kernel.records.empty()) return kernel;
-  Kernel result =
-      kernel.withBody(rewriteKeepingLevels(Splitter::run(kernel.body, prepare), FieldSplitter()));
+  Kernel result = withSimplifiedBody(
+      kernel, rewriteKeepingLevels(Splitter::run(kernel.body, prepare), FieldSplitter()));
   result.records.clear();
   return result;
 }
