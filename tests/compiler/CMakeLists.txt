@@ -1,0 +1,3 @@
+tilefuzz_test(source_passes
+  SOURCES source_passes_test.cpp
+  DEPENDS tilefuzz::source_passes tilefuzz::generator)
