@@ -210,6 +210,19 @@ void printTable(const Tally& total) {
   fmt::print(kRow, kStageNames[Ptxas], "", "", "", fmt::format("{:.1f}", total.seconds[Ptxas]));
 }
 
+// A whole kernel that is flagged shows a bug in the compiler or in the judge. Racecheck alone flags
+// harmless races too.
+void printSurprises(const Tally& total) {
+  for (const Variant& variant : total.variants)
+    for (const Stage stage : {Simulator, DelayedGpu}) {
+      const Judgement& judgement = variant.judgements[stage];
+      if (judgement.verdict != Verdict::Match &&
+          (variant.deleted.empty() || !variant.flaggedBy(stage)))
+        fmt::print("{}: {} says {}: {}\n", variant.name, kStageNames[stage],
+                   nameOf(judgement.verdict), judgement.summary);
+    }
+}
+
 // Explains what only the others flag, and gives the number of those that have no excuse.
 int explainMisses(const Tally& total) {
   std::map<std::string, int> excused;
@@ -266,5 +279,6 @@ int main(int argc, char** argv) {
     return 2;
   }
   tilefuzz::printTable(*total);
+  tilefuzz::printSurprises(*total);
   return tilefuzz::explainMisses(*total) > 0 ? 1 : 0;
 }
