@@ -10,11 +10,11 @@ namespace {
 
 using ir::Op;
 
-// `size` positions in a row, along one axis of a result of this rank.
-Coordinate consecutive(int64_t first, int64_t size, int resultAxis, size_t rank) {
-  Coordinate coordinate = {Indices(size), ir::Shape(rank - resultAxis, 1)};
+// Positions in a row, one for each element along an axis of the result.
+Coordinate consecutive(int64_t first, const ir::Shape& result, size_t axis) {
+  Coordinate coordinate = {Indices(result[axis]), ir::Shape(result.size() - axis, 1)};
   std::iota(coordinate.positions.begin(), coordinate.positions.end(), first);
-  coordinate.shape.front() = size;
+  coordinate.shape.front() = result[axis];
   return coordinate;
 }
 
@@ -49,30 +49,34 @@ Indices Machine::positionsOf(const ir::Expr& integer) {
   return toPositions(std::move(value.words), integer.element());
 }
 
+void Machine::evaluateIndex(const ir::Expr& index, bool allowTickets, Places& places) {
+  const size_t rank = places.shape.size();
+  for (const auto& [part, resultAxis] : indexingOf(index).axes) {
+    if (part.is(Op::All) || part.is(Op::Slice)) {
+      const int64_t first = part.is(Op::All) ? 0 : positionsOf(part[0]).front();
+      places.coordinates.push_back(consecutive(first, places.shape, resultAxis));
+      continue;
+    }
+    Coordinate& coordinate = places.coordinates.emplace_back(Indices(), part.shape());
+    if (resultAxis >= 0) coordinate.shape.resize(rank - resultAxis, 1);
+    if (allowTickets && places.coordinates.size() == places.region->shape.size()) {
+      places.tickets = evaluate(part);
+      coordinate.positions = toPositions(places.tickets.words, part.element());
+    } else {
+      coordinate.positions = positionsOf(part);
+    }
+  }
+}
+
 Places Machine::locateIn(const Region& region, const ir::Expr& place, bool allowTickets) {
   Places places = {.region = &region, .shape = place.shape(), .threads = &active_};
-  const size_t rank = places.shape.size();
   places.coordinates.reserve(region.shape.size());
-  if (place.is(Op::Ref))
-    for (size_t axis = 0; axis < rank; ++axis)
-      places.coordinates.push_back(consecutive(0, places.shape[axis], axis, rank));
-  else
-    for (const auto& [part, resultAxis] : indexingOf(place).axes) {
-      if (part.is(Op::All) || part.is(Op::Slice)) {
-        const int64_t first = part.is(Op::All) ? 0 : positionsOf(part[0]).front();
-        places.coordinates.push_back(
-            consecutive(first, places.shape[resultAxis], resultAxis, rank));
-        continue;
-      }
-      Coordinate& coordinate = places.coordinates.emplace_back(Indices(), part.shape());
-      if (resultAxis >= 0) coordinate.shape.resize(rank - resultAxis, 1);
-      if (allowTickets && places.coordinates.size() == region.shape.size()) {
-        places.tickets = evaluate(part);
-        coordinate.positions = toPositions(places.tickets.words, part.element());
-      } else {
-        coordinate.positions = positionsOf(part);
-      }
-    }
+  if (place.is(Op::Index)) {
+    evaluateIndex(place, allowTickets, places);
+  } else {
+    for (size_t axis = 0; axis < places.shape.size(); ++axis)
+      places.coordinates.push_back(consecutive(0, places.shape, axis));
+  }
 
   // All threads reading one input is no race, so one lane can stand for them.
   const bool perThread =

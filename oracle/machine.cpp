@@ -98,21 +98,15 @@ Expectation Machine::answer(const std::vector<launch::Argument>& inputs) const {
 
 Judgement Machine::explain(const Violation& violation) const {
   Judgement judgement = {violation.verdict, std::string(violation.kind), violation.summary};
-  if (statement_ == nullptr) {
+  const ir::Stmt* statement = violation.statement != nullptr ? violation.statement : statement_;
+  const ir::Node* node = violation.statement != nullptr ? violation.statement : node_;
+  if (statement == nullptr) {
     judgement.line = kernel_.launchLocation.line;
     return judgement;
   }
-  judgement.line = (node_->location().line > 0 ? node_ : statement_)->location().line;
-  judgement.evidence.emplace_back("at", quote(*statement_));
-
-  const ir::Shape& shape =
-      (node_->isStatement() && node_->size() > 0 ? (*node_)[0] : *node_).shape();
-  std::string actor;
-  if (violation.lane && elementCount_ == 0)
-    actor = fmt::format("thread {}", active_[std::min(*violation.lane, active_.size() - 1)]);
-  else if (violation.lane && !shape.empty())
-    actor = "element " + showIndex(coordinatesOf(*violation.lane, shape, denseStrides(shape)));
-  if (!actor.empty())
+  judgement.line = (node->location().line > 0 ? node : statement)->location().line;
+  judgement.evidence.emplace_back("at", quote(*statement));
+  if (const std::string actor = violation.lane ? describeLane(*violation.lane) : ""; !actor.empty())
     judgement.summary +=
         fmt::format("{} in {}{}", violation.earlier ? "" : ",", actor, block_.describe(kernel_));
 
@@ -125,8 +119,16 @@ Judgement Machine::explain(const Violation& violation) const {
                     violation.earlier->description, onLine(other->location().line));
     judgement.evidence.emplace_back("other", quote(*other));
   }
-  if (options_.culprit != nullptr) *options_.culprit = {*node_, *statement_, other};
+  if (options_.culprit != nullptr) *options_.culprit = {*node, *statement, other};
   return judgement;
+}
+
+std::string Machine::describeLane(size_t lane) const {
+  if (elementCount_ == 0)
+    return fmt::format("thread {}", active_[std::min(lane, active_.size() - 1)]);
+  const ir::Shape& shape = (node_->isStatement() ? (*node_)[0] : *node_).shape();
+  return shape.empty() ? ""
+                       : "element " + showIndex(coordinatesOf(lane, shape, denseStrides(shape)));
 }
 
 void Machine::bindParameter(const ir::Parameter& parameter, const launch::Argument& argument) {

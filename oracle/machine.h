@@ -48,6 +48,8 @@ class Machine {
   };
 
   // machine.cpp
+  // Empty for a scalar within a tile statement.
+  [[nodiscard]] std::string describeLane(size_t lane) const;
   void bindParameter(const ir::Parameter& parameter, const launch::Argument& argument);
   void allocate(const ir::Variable& buffer, ir::Geometry geometry, Value contents);
   [[nodiscard]] const Binding& lookUp(const ir::Variable& variable);
@@ -100,6 +102,7 @@ class Machine {
   [[nodiscard]] Places locate(const ir::Expr& place, bool allowTickets = false);
   [[nodiscard]] Places locateIn(const Region& region, const ir::Expr& place, bool allowTickets);
   [[nodiscard]] Places locateInTile(Region& region, const ir::Expr& index);
+  void evaluateIndex(const ir::Expr& index, bool allowTickets, Places& places);
   [[nodiscard]] const ir::Indexing& indexingOf(const ir::Expr& index);
   [[nodiscard]] Indices positionsOf(const ir::Expr& integer);
   [[nodiscard]] Value evaluateFor(const Places& places, const ir::Expr& expr);

@@ -36,6 +36,9 @@ class Storage {
     return wasEverWritten() && writes_[cell].latest.first;
   }
   [[nodiscard]] bool hasValue(int64_t cell) const { return initialised_ || wasWritten(cell); }
+  [[nodiscard]] const ir::Stmt* writerOf(int64_t cell) const {
+    return timeline_.describe(writes_[cell].latest.first).statement;
+  }
   [[nodiscard]] std::string describe(int64_t cell) const;
   // The first cell of the row.
   [[nodiscard]] int64_t rowOf(int64_t cell) const;

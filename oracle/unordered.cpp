@@ -24,6 +24,13 @@ Places movedTo(Places places, Indices positions) {
   return places;
 }
 
+// For what shows only once the run has ended.
+[[noreturn]] void failAt(const Storage& storage, int64_t cell, std::string_view complaint) {
+  throw Violation{.kind = kind::kUnorderedUse,
+                  .summary = fmt::format("{} {}", storage.describe(cell), complaint),
+                  .statement = storage.writerOf(cell)};
+}
+
 }  // namespace
 
 void UnorderedRows::storeByTicket(Places& places, ElementType indexType, const Value& values,
@@ -182,17 +189,14 @@ void UnorderedRows::settleRow(const Storage& storage, const Indices& cells,
 
   const Feed& feed = feeds_[contents.note(cells.front()).source];
   if (feed.unusedTickets > 0 && feed.coversFeed)
-    fail(kind::kUnorderedUse, "which old cells survive near {} depends on the order of atomics",
-         storage.describe(cells.front()));
+    failAt(storage, cells.front(), "keeps an earlier store by ticket or not, as atomics fall");
   row.unusedTickets = feed.unusedTickets;
   for (const std::optional<Entry>& entry : feed.stored)
     if (entry) row.candidates.push_back(entry->value);
   std::vector<bool> seen(feed.stored.size());
   for (const int64_t cell : cells) {
     const int32_t position = contents.note(cell).position;
-    if (seen[position])
-      fail(kind::kUnorderedUse, "{} is a second copy of one unordered cell in its row",
-           storage.describe(cell));
+    if (seen[position]) failAt(storage, cell, "is a second copy of one unordered cell in its row");
     seen[position] = true;
     const Candidate& before = feed.before[position - feed.firstPosition];
     if (feed.unusedTickets > 0) row.before.push_back(before);

@@ -26,6 +26,7 @@ struct Violation {
   std::string summary;
   std::optional<EarlierAccess> earlier;
   std::optional<size_t> lane;
+  const ir::Stmt* statement = nullptr;  // The one to blame, if it is no longer running.
   Verdict verdict = Verdict::Undefined;
 };
 

@@ -61,6 +61,7 @@ class Search {
   Search(const ir::Kernel& kernel, const Predicate& stillFails, const Options& options)
       : stillFails_(stillFails), options_(options) {
     adopt(kernel);
+    tried_.insert(ir::print(kernel));
   }
 
   Reduction run() {
@@ -68,9 +69,7 @@ class Search {
       while (runAll(kCuts)) {
       }
     } while (runAll(kPolish));
-    if (const ir::Kernel tidy = withTidyNames(best_.kernel);
-        ir::print(tidy) != ir::print(best_.kernel))
-      std::ignore = !shouldStop() && tryKeeping(tidy);
+    if (!shouldStop()) tryKeeping(withTidyNames(best_.kernel));
     return {best_.kernel, queries_, stopped_};
   }
 
@@ -141,7 +140,7 @@ class Search {
   Size size_;
   bool keepsUnused_ = false;
   int64_t stepLimit_ = 0;
-  // Sizes only fall, so a text that comes again is one that was refused.
+  // Sizes only fall, so a text that comes again is the best itself or was refused.
   std::unordered_set<std::string> tried_;
   int queries_ = 0;
   bool stopped_ = false;

@@ -209,6 +209,11 @@ TEST(Undefined, OrderOfAtomics) {
       {kUnorderedUse, ticket + "list[t] = thread;\n $ = list;", "o[0 +: 4]", "u[0, 0 +: 4]"},
       {kUnorderedUse, ticket + "list[t] = thread;\n u[0, thread] = list[thread] $;", "+ 1", ""},
       {kUnorderedUse, ticket + "u[0, t] = thread; barrier;\n o[0] = $;", "u[0, 0]", "c[0]"},
+      {kUnorderedUse, ticket + "list[t] = thread;\n u[0, 0 +: 4] = list[0 +: $]; o = 0;", "1", "4"},
+      {kUnorderedUse, ticket + "u[0, t] = 1; barrier; if thread < $ {\n u[0, t + 1] = 2; }", "3",
+       "4"},
+      {kUnorderedUse, ticket + "list[t] = 1; u[0, 0 +: 4] = list;\n $", "list[t] = 2;",
+       "list = 2;"},
       {kUnwrittenRead, ticket + "if thread < $ { list[t] = thread; }\n u[0, 0] = list[0];", "3",
        "4"},
   });
