@@ -15,6 +15,8 @@ namespace {
 
 using Kind = ptx::Operand::Kind;
 
+constexpr int64_t kReservedSharedBytes = 1024;
+
 int64_t scalarBytes(const ptx::Variable& variable) { return (bitWidth(variable.type) + 7) / 8; }
 
 // The bytes that one brace of an initialiser stands for, or 0 if that is left open.
@@ -101,6 +103,12 @@ std::optional<Operand> Linker::specialRegister(std::string_view name) {
 }
 
 std::optional<StaticAddress> Linker::addressOf(std::string_view name) {
+  // The shared memory that the driver sets aside, where cooperative groups keep their scratch.
+  static const ptx::Variable kReserved{.space = ptx::Space::Shared,
+                                       .type = ptx::Type::B8,
+                                       .name = "%reserved_smem_offset_1",
+                                       .extents = {kReservedSharedBytes}};
+  if (name == kReserved.name) return addressOf(kReserved);
   const auto found = items_.find(name);
   if (found == items_.end()) return std::nullopt;
   if (const auto* function = std::get_if<ptx::Function>(found->second)) return addressOf(*function);

@@ -109,6 +109,16 @@ class Atomic final : public Operation {
     }
   }
 
+  [[nodiscard]] Doubt remainingDoubt(Doubt old, uint64_t b) const {
+    switch (form_.update) {
+      case Update::And: return old.within(b);
+      case Update::Or: return old.within(~b);
+      case Update::Xor: return old;
+      case Update::Exchange: return {};
+      default: return old.spread();
+    }
+  }
+
   Value apply(Warp& warp, Port& port, int lane, Place place) const {
     const int words = bits_ > 32 ? 2 : 1;
     const auto mask = static_cast<uint32_t>(lowBits(bits_));
@@ -131,9 +141,10 @@ class Atomic final : public Operation {
     if (form_.update == Update::Swap && old.doubt)
       warp.grid().reporter.doubtfulUse(warp.stamp(lane), Use::Branch, old.doubt.origin);
     checkWithinBuffer(warp, lane, place, written);
-    const Doubt doubt = form_.update == Update::Exchange ? Doubt() : old.doubt.within(written);
+    const Doubt doubt = remainingDoubt(old.doubt, b);
     for (int i = 0; i < words; ++i)
-      port.write(lane, place.wordsOn(i), written >> 32 * i, {next >> 32 * i, doubt.spread()});
+      port.write(lane, place.wordsOn(i), written >> 32 * i,
+                 {next >> 32 * i, {doubt.bits >> 32 * i, doubt.origin}});
     port.publish(lane, place);
     return old;
   }

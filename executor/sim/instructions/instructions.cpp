@@ -30,7 +30,7 @@ Table allOpcodes() {
   Table table = tableOf({asyncCopyOpcodes(), atomicOpcodes(), barrierOpcodes(), bitOpcodes(),
                          compareOpcodes(), controlOpcodes(), convertOpcodes(), integerOpcodes(),
                          matrixMoveOpcodes(), memoryBarrierOpcodes(), mmaOpcodes(), moveOpcodes(),
-                         transferOpcodes(), videoOpcodes(), warpOpcodes()});
+                         transferOpcodes(), videoOpcodes(), warpOpcodes(), wmmaOpcodes()});
   for (const auto& [name, decode] : floatOpcodes())
     table[name] = table.contains(name) ? decodeArithmetic : decode;
   return table;

@@ -34,5 +34,6 @@ struct Opcode {
 [[nodiscard]] std::span<const Opcode> transferOpcodes();
 [[nodiscard]] std::span<const Opcode> videoOpcodes();
 [[nodiscard]] std::span<const Opcode> warpOpcodes();
+[[nodiscard]] std::span<const Opcode> wmmaOpcodes();
 
 }  // namespace tilefuzz::executor::sim

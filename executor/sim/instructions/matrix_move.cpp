@@ -86,6 +86,7 @@ class Transpose final : public WholeWarp {
 };
 
 void decodeMatrixTransfer(Decoder& d) {
+  WholeWarp::expectModifiers(d);
   d.expect("m8n8");
   d.expect("b16");
   const int count = 1 << d.expectOneOf({"x1", "x2", "x4"});
@@ -99,6 +100,7 @@ void decodeMatrixTransfer(Decoder& d) {
 }
 
 void decodeTranspose(Decoder& d) {
+  WholeWarp::expectModifiers(d);
   for (const std::string_view modifier : {"m8n8", "trans", "b16"}) d.expect(modifier);
   WholeWarp::emit(d, std::make_unique<Transpose>(d.wiring(Type::B32, {Type::B32})), kAccessCost);
 }

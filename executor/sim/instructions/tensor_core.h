@@ -25,7 +25,8 @@ struct MatrixProduct {
   bool xorsBits = false;  // Products of single bits are exclusive ors, not ands.
 
   // Volta's shape, of which a warp does four at once.
-  [[nodiscard]] bool isQuadPair() const { return rows == 8 && a == ptx::Type::F16; }
+  [[nodiscard]] bool isQuadPair() const { return depth == 4 && a == ptx::Type::F16; }
+  [[nodiscard]] int count() const { return isQuadPair() ? 4 : 1; }
 };
 
 // Each matrix holds encodings, in row order. `sums` is C before, and D after.

@@ -1,4 +1,4 @@
-// Instructions that pass values between the lanes of a warp. They order no memory.
+// Instructions that pass values between the lanes of a warp.
 //
 // Lanes may meet at different instructions of one form. So each instruction first copies its inputs
 // to temporaries, which are the same slots in all of them, and copies its results back afterwards.
@@ -15,11 +15,20 @@ constexpr int kExchangeCost = 8;
 
 class Exchange : public Rendezvous {
  public:
+  // It does not order the lanes' own accesses. But it does pass on what they have acquired, as
+  // cooperative groups assume when one lane polls a flag for its warp.
+  void exchange(Warp& warp, LaneMask lanes) const final {
+    passValues(warp, lanes);
+    warp.shareViews(lanes);
+  }
+
   Operand result;
   Operand flag;  // The predicate after a `|`.
   Operand value;
 
  protected:
+  virtual void passValues(Warp& warp, LaneMask lanes) const = 0;
+
   // The lanes that a lane exchanges with.
   [[nodiscard]] LaneMask groupOf(const Warp& warp, LaneMask lanes, int lane) const {
     return lanes & warp.registers[members.slot][lane];
@@ -49,7 +58,7 @@ class Shuffle final : public Exchange {
  public:
   enum class Mode : uint8_t { Up, Down, Butterfly, Index };
 
-  void exchange(Warp& warp, LaneMask lanes) const override {
+  void passValues(Warp& warp, LaneMask lanes) const override {
     Registers& registers = warp.registers;
     const LaneMask unsure = registers.doubtful(distance) | registers.doubtful(bounds);
     for (const int lane : LanesOf(lanes)) {
@@ -92,7 +101,7 @@ class Vote final : public Exchange {
  public:
   enum class Mode : uint8_t { All, Any, Uniform, Ballot };
 
-  void exchange(Warp& warp, LaneMask lanes) const override {
+  void passValues(Warp& warp, LaneMask lanes) const override {
     const LaneMask holds = lanesWhere(warp.registers[value.slot]);
     forEachGroup(warp, lanes, [&](LaneMask group, Doubt doubt) {
       LaneMask unsure = 0;
@@ -115,7 +124,7 @@ class Vote final : public Exchange {
 
 class Match final : public Exchange {
  public:
-  void exchange(Warp& warp, LaneMask lanes) const override {
+  void passValues(Warp& warp, LaneMask lanes) const override {
     Registers& registers = warp.registers;
     forEachGroup(warp, lanes, [&](LaneMask group, Doubt doubt) {
       for (LaneMask rest = group; rest != 0;) {
@@ -137,7 +146,7 @@ class Reduce final : public Exchange {
  public:
   enum class Mode : uint8_t { Add, Min, Max, And, Or, Xor };
 
-  void exchange(Warp& warp, LaneMask lanes) const override {
+  void passValues(Warp& warp, LaneMask lanes) const override {
     forEachGroup(warp, lanes, [&](LaneMask group, Doubt doubt) {
       const Plane& values = warp.registers[value.slot];
       uint32_t total = values[firstLane(group)];

@@ -19,9 +19,12 @@ class WholeWarp : public Rendezvous {
     runTogether(warp);
   }
 
-  static void emit(Decoder& d, std::unique_ptr<WholeWarp> operation, int cost) {
+  static void expectModifiers(Decoder& d) {
     d.expect("sync");
     d.expect("aligned");
+  }
+
+  static void emit(Decoder& d, std::unique_ptr<WholeWarp> operation, int cost) {
     operation->members = d.constant(kAllLanes);
     d.emit(std::move(operation), cost);
   }

@@ -233,13 +233,27 @@ std::vector<Stamp> Warp::waiting() const {
   return result;
 }
 
-void Warp::contribute(View& view, LaneMask lanes) const {
+void Warp::joinViews(View& view, LaneMask lanes) const {
   const View* joined = nullptr;
   for (const int lane : LanesOf(lanes)) {
     if (views[lane].get() == joined) continue;
     joined = views[lane].get();
     view.join(*joined);
   }
+}
+
+void Warp::shareViews(LaneMask lanes) {
+  const SharedView& first = views[firstLane(lanes)];
+  bool differ = false;
+  for (const int lane : LanesOf(lanes)) differ |= views[lane] != first;
+  if (!differ) return;
+  const auto view = std::make_shared<View>();
+  joinViews(*view, lanes);
+  adopt(view, lanes);
+}
+
+void Warp::contribute(View& view, LaneMask lanes) const {
+  joinViews(view, lanes);
   addOwnAccesses(view.seen, lanes);
 }
 

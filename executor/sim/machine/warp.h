@@ -102,6 +102,8 @@ class Warp {
   // Adds to `clock` only the latter.
   void addOwnAccesses(Clock& clock, LaneMask lanes) const;
   void adopt(const SharedView& view, LaneMask lanes);
+  // Each of these lanes learns all that the others know.
+  void shareViews(LaneMask lanes);
 
   Registers registers;
   PerLane<SharedView> views;
@@ -126,6 +128,7 @@ class Warp {
   void reportDoubt(Operand operand, LaneMask lanes, Use use);
   [[nodiscard]] LaneMask complete(const Rendezvous& rendezvous, LaneMask present) const;
   void settleRendezvous();
+  void joinViews(View& view, LaneMask lanes) const;
 
   Grid* grid_ = nullptr;
   Block* block_ = nullptr;

@@ -195,13 +195,14 @@ TEST(Races, OfAtomics) {
 
 TEST(Races, FencesPublishThroughFlags) {
   // Block 0 waits for block 1, so the two must run side by side.
-  const auto message = [](const string& send, const string& receive) {
+  const auto message = [](const string& send, const string& receive, int threads = 1) {
     return Kernel{"setp.eq.u32 p0, b, 0; @p0 bra W; st.global.u32 [io+4], 42;" + send +
                       "ret; W: " + receive +
                       "setp.eq.u32 p0, r1, 0; @p0 bra W; ld.global.u32 r0, [io+4];" + use(),
-                  1, 2};
+                  threads, 2};
   };
   const string raise = "st.volatile.global.u32 [io], 1;";
+  const string release = "st.release.gpu.global.u32 [io], 1;";
   const string poll = "ld.volatile.global.u32 r1, [io];";
   const string lastBlock =
       "st.global.u32 [myIo+4], 1; membar.gl;" + bar() +
@@ -214,11 +215,12 @@ TEST(Races, FencesPublishThroughFlags) {
   };
   check({
       {"fence", kClean, message("membar.gl;" + raise, poll)},
-      {"release", kClean,
-       message("st.release.gpu.global.u32 [io], 1;", "ld.acquire.gpu.global.u32 r1, [io];")},
+      {"release", kClean, message(release, "ld.acquire.gpu.global.u32 r1, [io];")},
       {"no fence", kGlobalRace, message(raise, poll)},
       {"fence of the block", kGlobalRace, message("membar.cta;" + raise, poll)},
       {"fence after the flag", kGlobalRace, message(raise + "membar.gl;", poll)},
+      {"one lane polls for its warp", kClean,
+       message(release, "@first " + poll + "shfl.sync.idx.b32 r1, r1, 0, 31, -1;", 32)},
       {"the last block", kClean, {lastBlock, 64, 3}},
       {"a lock", kClean, {lock("fence.acq_rel.gpu;"), 64, 2}},
       {"a lock with no fence", kGlobalRace, {lock(""), 64, 2}},
@@ -306,6 +308,7 @@ TEST(Accesses, StayInBoundsAndAligned) {
       {"and its word is not loaded", kUnset, {marked + widened + use(), 1, 1, three}},
       {"shared, by a generic address", shared, {"cvta.shared.u64 d0, s; st.u32 [d0+1024], 0;"}},
       {"dynamic shared", kClean, {"st.shared.u32 [dyn+60], 0;", 1, 1, dynamic}},
+      {"reserved shared", kClean, {"mov.u32 r0, %reserved_smem_offset_1; st.shared.u32 [r0], 0;"}},
       {"past dynamic shared", shared, {"st.shared.u32 [dyn+64], 0;", 1, 1, dynamic}},
       {"local",
        "illegal-access local-out-of-bounds",
@@ -367,6 +370,8 @@ TEST(Unwritten, IsTrackedBitByBit) {
       {"a carry", kUnset, after("shr.b32 r0, r1, 31; add.u32 r0, r0, 1; and.b32 r0, r0, 2;")},
       {"a product", kClean, after("mul.lo.u32 r0, r1, 0x30000;")},
       {"packed halves", kClean, after("add.f16x2 r0, r1, r1; and.b32 r0, r0, 0xFFFF;")},
+      {"an atomic and", kClean,
+       after("red.shared.and.b32 [myS], -2; ld.shared.b32 r0, [myS]; and.b32 r0, r0, 1;")},
       {"a settled inequality", kClean, after("setp.eq.u32 p0, r1, 0;" + asWord)},
       {"an open one", kUnset, after("setp.eq.u32 p0, r1, 5;" + asWord)},
       {"a settled order", kClean, after("shr.b32 r0, r1, 24; setp.lt.s32 p0, r0, 256;" + asWord)},

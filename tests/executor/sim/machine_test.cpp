@@ -101,6 +101,36 @@ TEST(Variables, BracesScopeRegistersAndLabels) {
   EXPECT_THAT(storing(vector + twice + twice, 2).output(2), ElementsAre(13, 14));
 }
 
+TEST(Matrices, WmmaMultipliesInEachShape) {
+  const auto registers = [](int first, int count) {
+    string list = "r" + std::to_string(first);
+    for (int i = 1; i < count; ++i) list += ", r" + std::to_string(first + i);
+    return "{" + list + "}";
+  };
+  // Both factors are the bytes of `in`: A by rows, and B by columns with a stride of 32.
+  const auto byteAt = [](int index) { return index % 4 == 0 ? index / 4 : 0; };
+  for (const auto& [rows, columns] : {std::pair{16, 16}, {32, 8}, {8, 32}}) {
+    const string form = fmt::format(".sync.aligned.m{}n{}k16", rows, columns);
+    const string a = registers(8, rows / 8);
+    const string b = registers(8 + rows / 8, columns / 8);
+    const string c = registers(0, 8);
+    const Kernel kernel{
+        fmt::format("wmma.load.a{0}.row.u8 {1}, [in]; wmma.load.b{0}.col.u8 {2}, [in], 32;"
+                    "wmma.load.c{0}.row.s32 {3}, [in]; wmma.mma{0}.row.col.s32.u8.u8.s32 {3}, {1}, "
+                    "{2}, {3};"
+                    "wmma.store.d{0}.row.s32 [out], {3};",
+                    form, a, b, c),
+        32};
+    std::vector<uint32_t> expected;
+    for (int cell = 0; cell < rows * columns; ++cell) {
+      expected.push_back(cell);
+      for (int k = 0; k < 16; ++k)
+        expected.back() += byteAt(cell / columns * 16 + k) * byteAt(cell % columns * 32 + k);
+    }
+    EXPECT_EQ(kernel.output(256), expected) << form;
+  }
+}
+
 TEST(Launches, LeaveUnwrittenOutputsPoisoned) {
   EXPECT_THAT(storing("mov.u32 r0, 7;", 1).output(2), ElementsAre(7, 0xCDCDCDCD));
 }
