@@ -51,7 +51,10 @@ class BranchHoister {
     if (loop.hint(HintKind::Stages) || copyCost(loop) > kMaxCopyCost) return std::nullopt;
     const VariableSet written =
         faults_.has(kUnswitchOnAssigned) ? declaredIn(loop) : footprints_.writes(loop);
-    const bool divergent = !uniformity_.isUniform(ref(loop.variable()));
+    // Loads in the bounds would lose their order with the body under a condition that varies.
+    const bool divergent =
+        !uniformity_.isUniform(ref(loop.variable())) &&
+        (loop[0].effects() | loop[1].effects() | loop[2].effects()) == Effects::Pure;
     for (size_t i = 0; i < body.size(); ++i) {
       if (!body[i].is(Op::If)) continue;
       const Expr& condition = body[i][0];
