@@ -12,9 +12,7 @@ include(cmake/targets.cmake)
 
 foreach(folder diagnostic process launch ir ptx oracle generator compiler targets executor reducer
                triage campaign harness benchmarks)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
 
 include(CTest)
