@@ -21,6 +21,7 @@ tilefuzz_library(generator
     functions.cpp
     generator.cpp
     hints.cpp
+    histories.cpp
     loops.cpp
     memory.cpp
     mutations.cpp

@@ -49,7 +49,7 @@ class Planner {
         request_.mayReachOutside && b_.has(Feature::Padded) && b_.chance(Odds::Padded);
     std::optional<Expr> guard;
     if (request_.mayReachOutside)
-      guard = cutShort(anyAxis());
+      guard = cutShort(axes_[b_.random().between(0, std::ssize(axes_) - 1)]);
     else if (b_.chance(Odds::LongerRows))
       axes_.back().extent += b_.random().pick({1, 2, 3, 4, 8});
     return {subscript(declare(padded), parts()), padded ? std::nullopt : guard};
@@ -193,15 +193,21 @@ Expr readGuarded(Builder& b, const Access& access) {
              : either(unary(Op::Not, *access.guard), other, ir::read(access.place));
 }
 
-Expr loadInput(Builder& b, const Type& type, bool guarded) {
+Expr loadInput(Builder& b, const Type& type, AccessRequest request) {
   return b.uniformIf(type.isTile(), [&] {
-    AccessRequest request{In, type, coordinates(b, b.allowsThread())};
+    request.value = type;
+    request.coordinates = coordinates(b, b.allowsThread());
     std::erase_if(request.coordinates, [&](const Coordinate& each) {
       return !b.admits(each.index) || (!each.index.is(Op::Thread) && b.chance(Odds::InvariantLoad));
     });
-    request.mayReachOutside = b.has(Op::MaskedLoad) && (guarded || b.chance(Odds::CutShort));
+    request.mayReachOutside =
+        b.has(Op::MaskedLoad) && (request.mayReachOutside || b.chance(Odds::CutShort));
     return readGuarded(b, newAccess(b, request));
   });
+}
+
+Expr newOutput(Builder& b, const Type& type) {
+ return newAccess(b, {Out, type, coordinates(b, type.isScalar() && b.has(Op::Thread))}).place;
 }
 
 void storeOutput(Builder& b, const Expr& value) {

@@ -27,7 +27,10 @@ struct Access {
 // The value of a place, with a literal instead where the guard fails.
 [[nodiscard]] Expr readGuarded(Builder& b, const Access& access);
 // Values of exactly this type, from a new input.
-[[nodiscard]] Expr loadInput(Builder& b, const Type& type, bool guarded = false);
+// Of the request, only the contents and a wish to reach outside count.
+[[nodiscard]] Expr loadInput(Builder& b, const Type& type, AccessRequest request = {});
+// A place in a new output that belongs to this run of the statement alone.
+[[nodiscard]] Expr newOutput(Builder& b, const Type& type);
 // Emits a store of the value to a new output.
 void storeOutput(Builder& b, const Expr& value);
 

@@ -30,7 +30,7 @@ constexpr auto kCommutingOps = std::to_array<Weighted<Op>>({
     {Op::AtomicAdd, 10}, {Op::AtomicMin, 2}, {Op::AtomicMax, 2}, {Op::AtomicAnd, 2},
     {Op::AtomicOr, 2}, {Op::AtomicXor, 2}});
 constexpr auto kBinCounts = std::to_array<Weighted<int64_t>>({
-    {1, 6}, {2, 2}, {3, 1}, {4, 3}, {8, 2}, {16, 2}, {32, 1}});
+    {1, 9}, {2, 2}, {3, 1}, {4, 3}, {8, 2}, {16, 2}, {32, 1}});
 // clang-format on
 
 constexpr double kLargestTerm = 1000;
@@ -275,7 +275,8 @@ void contendedAtomic(Builder& b) {
     const Expr term = op == Op::AtomicAdd && b.random().chance(0.3)
                           ? constant(1, type.element)
                           : drawTerm(b, type, -most, most);
-    b.emit(unary(Op::Eval, binary(op, place, term)));
+    const bool named = term.size() > 0 && b.random().coin();
+ b.emit(unary(Op::Eval, binary(op, place, named ? b.let(term) : term)));
   });
   if (memory) b.pool().setHidden(memory->root, false);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generator/accesses.h"
 #include "generator/conditions.h"
 #include "generator/conversions.h"
 #include "generator/operands.h"
@@ -56,20 +57,19 @@ void branchOnOwnCells(Builder& b, const Expr& condition, const Memory& memory) {
   b.pool().setHidden(memory.root, false);
 }
 
-// Often the condition reads something that the arms can write.
+// A condition, and something that the arms can write, which the condition often reads.
 struct Subject {
   Expr condition;
   std::optional<State> state;
 };
 
 Subject drawSubject(Builder& b) {
-  if (b.random().coin()) return {drawCondition(b)};
+  if (b.random().chance(0.35)) return {drawCondition(b)};
   const State state = drawState(b);
   const std::optional<Expr> scalar = adapt(b, state.value, Type::value(state.value.element()));
-  if (!scalar) return {drawCondition(b)};
-  const Expr condition = test(b, *scalar);
+  const Expr condition = scalar && b.random().chance(0.7) ? test(b, *scalar) : drawUniformCondition(b);
   const bool writable = !state.memory || b.isUniform(condition);
-  return {condition, writable && b.chance(Odds::Disturb) ? std::optional(state) : std::nullopt};
+  return {condition, writable ? std::optional(state) : std::nullopt};
 }
 
 }  // namespace
@@ -117,15 +117,38 @@ void adjacentBranches(Builder& b) {
   if (!mayNest(b)) return;
   const auto [condition, state] = drawSubject(b);
   const Builder::Action arm = [&] { writeBody(b); };
-  const Builder::Action disturbing = [&] { disturb(b, *state); };
-  const bool inElse = b.random().chance(0.25);
-  const Builder::Action& special = state ? disturbing : arm;
-  emitIf(b, condition, inElse ? arm : special, inElse ? special : nullptr);
+  const Builder::Action writer = state ? [&] { disturb(b, *state); } : arm;
+  const Builder::Action reader = [&] { keep(b, readState(b, *state)); };
+  const bool inElse = b.random().chance(0.2);
+  emitIf(b, condition, inElse ? arm : writer, inElse ? writer : nullptr);
   // A variable that the second branch declares for itself must not come between them.
   const size_t between = b.position();
-  emitIf(b, b.random().chance(0.85) ? condition : unary(Op::Not, condition), arm,
-         b.random().chance(0.3) ? arm : nullptr);
+  const Expr again = b.random().chance(0.75) ? condition
+                     : b.random().coin()     ? unary(Op::Not, condition)
+                                             : relatedCondition(b, condition);
+  emitIf(b, again, state && b.random().coin() ? reader : arm, b.random().chance(0.3) ? arm : nullptr);
   b.moveDown(between - 1);
+}
+
+void nestedBranches(Builder& b) {
+  if (!mayNest(b)) return;
+  const auto [condition, state] = drawSubject(b);
+  const Builder::Action arm = [&] { compute(b); };
+  const Builder::Action inner = [&] {
+    if (state && b.random().coin()) disturb(b, *state);
+    const Expr related = b.random().chance(0.2) ? condition : relatedCondition(b, condition);
+    if (b.random().chance(0.3)) return keep(b, ir::cast(related, ElementType::I32));
+    emitIf(b, related, arm, b.random().coin() ? arm : nullptr);
+  };
+  b.random().coin() ? emitIf(b, condition, inner) : emitIf(b, condition, arm, inner);
+}
+
+void branchToOneTarget(Builder& b) {
+  if (!mayNest(b)) return;
+  const bool toOutput = b.has(Op::Load) && b.random().chance(0.4);
+  const Expr target = toOutput ? newOutput(b, Type::value(drawNumeric(b))) : anyAssignable(b);
+  const auto arm = [&] { overwriteValue(b, target); };
+  emitIf(b, b.isUniform(target) ? drawUniformCondition(b) : drawCondition(b), arm, arm);
 }
 
 void branchWithCommonEnds(Builder& b) {

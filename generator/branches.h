@@ -17,6 +17,10 @@ void emitIf(Builder& b, const Expr& condition, const Builder::Action& then,
 void branch(Builder& b);
 // Two on one condition, of which the first may change what that reads.
 void adjacentBranches(Builder& b);
+// One in an arm of another, on the same value.
+void nestedBranches(Builder& b);
+// Both arms assign the same variable or cell.
+void branchToOneTarget(Builder& b);
 // Both arms start alike, and end alike.
 void branchWithCommonEnds(Builder& b);
 

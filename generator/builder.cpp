@@ -13,8 +13,8 @@ namespace {
 
 // Nearly all of a test is compilation, so a program stops growing when it is estimated to cost this
 // much to compile or to interpret.
-constexpr int64_t kEnoughInstructions = 190;
-constexpr int64_t kEnoughSteps = 60'000;
+constexpr int64_t kEnoughInstructions = 280;
+constexpr int64_t kEnoughSteps = 120'000;
 
 }  // namespace
 

@@ -30,8 +30,10 @@ Expr inMiddle(Builder& b, const Expr& value, const Range& range) {
   // Ranges are loose, and real values crowd round 0 where they reach to both sides of it.
   const bool spansZero = range.lo < -1 && range.hi > 1;
   const double share = b.random().pick({0.25, 0.5, 0.5, 0.5, 0.75});
-  const double middle =
-      spansZero ? b.random().between(-1, 1) : std::ceil(range.lo + (range.hi - range.lo) * share);
+  double middle = std::ceil(range.lo + (range.hi - range.lo) * share);
+  if (spansZero) middle = b.random().between(-1, 1);
+  // Unsigned values that have wrapped crowd at both ends.
+  if (!spansZero && range == Range::whole(value.element()) && b.random().coin()) middle = b.random().between(1, 40);
   if (range.hi - range.lo < 4 && range.grain == 1 && b.random().coin())
     return binary(b.random().pick({Op::Eq, Op::Ne}), value, middle);
   const Op op = middle == range.hi ? b.random().pick({Op::Lt, Op::Ge}) : b.random().draw(kOrders);
@@ -91,6 +93,20 @@ std::optional<Expr> onData(Builder& b) {
   return value.is(Op::Literal) ? std::nullopt : std::optional(value);
 }
 
+// What a condition, or one part of it, compares.
+Expr subjectOf(Builder& b, const Expr& condition) {
+  const ir::Rule rule = condition.info().rule;
+  if (rule == ir::Rule::Logical || rule == ir::Rule::Bool1)
+    return subjectOf(b, b.random().pick(condition.operands()));
+  if (rule != ir::Rule::Order && rule != ir::Rule::Equality) return condition;
+  return condition[condition[0].is(Op::Literal) ? 1 : 0];
+}
+
+std::optional<Expr> onEnclosingSubject(Builder& b) {
+  const std::optional<Expr>& outer = b.scope().condition;
+  return outer && b.pool().reaches(*outer) ? std::optional(subjectOf(b, *outer)) : std::nullopt;
+}
+
 std::optional<Expr> onConstant(Builder& b) { return smallLiteral(b.random(), I32); }
 
 constexpr auto kSubjects = std::to_array<Choice<Subject>>({
@@ -101,6 +117,7 @@ constexpr auto kSubjects = std::to_array<Choice<Subject>>({
     {onParameter, 3, 0.6, Feature::ScalarParameter},
     {onArithmeticOfIds, 8, 0.6},
     {onData, 10},
+{onEnclosingSubject, 20, 0.7},
     {onConstant, 1, 0.3},
 });
 
@@ -140,6 +157,16 @@ Expr drawCondition(Builder& b) {
   const Op op = b.random().pick({Op::LogicalAnd, Op::LogicalAnd, Op::LogicalOr, Op::Not});
   const Expr combined = op == Op::Not ? unary(op, first) : binary(op, first, simpleCondition(b));
   return b.admits(combined) ? combined : first;
+}
+
+Expr drawUniformCondition(Builder& b) {
+  return b.uniformIf(true, [&] { return drawCondition(b); });
+}
+
+Expr relatedCondition(Builder& b, const Expr& condition) {
+  const Expr related = test(b, subjectOf(b, condition));
+  if (b.random().chance(0.7)) return related;
+  return binary(b.random().pick({Op::LogicalAnd, Op::LogicalOr}), b.random().coin() ? condition : simpleCondition(b), related);
 }
 
 Expr threadFromInput(Builder& b) {

@@ -11,6 +11,10 @@ namespace tilefuzz::generator {
 // Bools that broadcast to the shape. For the shape of a scalar, a condition.
 [[nodiscard]] Expr drawMask(Builder& b, const Shape& shape);
 [[nodiscard]] Expr drawCondition(Builder& b);
+[[nodiscard]] Expr drawUniformCondition(Builder& b);
+
+// Another test of what the condition looks at, as far as that can be told.
+[[nodiscard]] Expr relatedCondition(Builder& b, const Expr& condition);
 
 // The thread's id, read from an input, so that a compiler cannot tell what it is.
 [[nodiscard]] Expr threadFromInput(Builder& b);

@@ -3,9 +3,9 @@
 #include <array>
 #include <memory>
 
-#include "generator/branches.h"
 #include "generator/conditions.h"
 #include "generator/conversions.h"
+#include "generator/loops.h"
 #include "generator/operands.h"
 #include "generator/statements.h"
 #include "generator/steps.h"
@@ -33,12 +33,18 @@ void offer(Builder& b, const Expr& variable, bool assignable) {
     b.addValue(ir::field(variable, i), assignable);
 }
 
-Expr makeRecord(Builder& b, const std::shared_ptr<const ir::Record>& record) {
+// Given an old record, the new fields most often come from its fields, in any order.
+Expr makeRecord(Builder& b, const std::shared_ptr<const ir::Record>& record,
+                const std::optional<Expr>& old = {}) {
   std::vector<Expr> fields;
   for (const ir::Record::Field& field : record->fields) {
     const Type type = Type::value(field.element);
-    const std::optional<Expr> grown = growInto(b, operand(b, type), type);
-    fields.push_back(grown && !grown->holdsTile() ? *grown
+    const Expr start = old && b.random().chance(0.8)
+                           ? ir::field(*old, b.random().between(0, std::ssize(record->fields) - 1))
+                           : operand(b, type);
+    const std::optional<Expr> value =
+        b.random().coin() ? growInto(b, start, type) : adapt(b, start, type);
+    fields.push_back(value && !value->holdsTile() ? *value
                                                   : smallLiteral(b.random(), field.element));
   }
   return ir::makeRecord(record, fields);
@@ -119,11 +125,14 @@ void useRecord(Builder& b) {
   if (b.hasFailed()) return;
   offer(b, variable, true);
 
-  const Expr other = makeRecord(b, record);
-  if (b.has(Op::Call) && b.random().coin()) {
+  const Expr other = makeRecord(b, record, variable);
+  if (b.random().chance(0.4)) {
+    const auto update = [&] { b.emit(ir::assign(variable, other)); };
+    b.random().coin() ? update() : emitUniformLoop(b, update);
+  } else if (b.has(Op::Call) && b.random().coin()) {
     const Expr call = callNewFunction(b, {variable, other}, [&](const std::vector<Variable>& both) {
       const Expr kept = ir::ref(both[0]);
-      return either(test(b, ir::field(kept, 0)), kept, makeRecord(b, record));
+      return either(test(b, ir::field(kept, 0)), kept, makeRecord(b, record, ir::ref(both[1])));
     });
     b.emit(ir::assign(variable, call));
   } else if (b.random().coin()) {

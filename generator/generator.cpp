@@ -23,7 +23,7 @@ constexpr auto kMutationsOfGiven = std::to_array<Weighted<int>>({{1, 4}, {2, 3},
 constexpr int kTriesPerMutation = 8;
 constexpr int kMostDrafts = 64;
 // A mutation may not make a program costlier than this, unless it was already.
-constexpr int64_t kMostInstructions = 320;
+constexpr int64_t kMostInstructions = 400;
 
 int64_t instructionsOf(const ir::Kernel& kernel) {
   return estimateCost(kernel.body, kernel.threads).instructions;

@@ -56,7 +56,7 @@ std::optional<Expr> drawSlack(Builder& b) {
   return source ? asIndex(b, *source, b.random().between(2, 3)) : std::nullopt;
 }
 
-Bounds drawBounds(Builder& b) {
+Bounds drawBounds(Builder& b, int64_t trips) {
   Random& random = b.random();
   ElementType element =
       b.chance(Odds::OtherCounterType) ? drawElement(random, b.plan().limits) : I32;
@@ -64,7 +64,6 @@ Bounds drawBounds(Builder& b) {
   int64_t step = random.draw(kStrides);
   if (!b.has(Feature::NegativeStep) || isUnsigned(element)) step = std::abs(step);
   const int64_t sign = step > 0 ? 1 : -1;
-  const int64_t trips = drawTrips(b);
   // The end need not lie on a step, and that of an empty range may lie before its start.
   const int64_t length =
       trips * std::abs(step) - random.between(0, trips > 0 ? std::abs(step) - 1 : 2);
@@ -130,8 +129,8 @@ void emitHintedLoop(Builder& b, const Bounds& bounds, bool staged, const Builder
   b.emitCompound(withHints(b, writeLoop(b, bounds, [&](const Expr&) { write(); }), staged));
 }
 
-Bounds uniformBounds(Builder& b) {
-  return b.uniformIf(true, [&] { return drawBounds(b); });
+Bounds uniformBounds(Builder& b, bool empty = false) {
+  return b.uniformIf(true, [&] { return drawBounds(b, empty ? 0 : drawTrips(b)); });
 }
 
 // What the loop reads first and writes afterwards only looks invariant.
@@ -142,8 +141,10 @@ void loopWithState(Builder& b) {
   if (b.random().chance(0.15) && state.value.type().isScalar() && !state.memory)
     if (const std::optional<Expr> slack = asIndex(b, state.value, 3))
       bounds.to = plus(ir::cast(*slack, bounds.to.element()), bounds.to);
+  // A copy from before the loop really is invariant.
+  const Expr read = b.random().chance(0.35) ? b.let(readState(b, state)) : state.value;
   emitHintedLoop(b, bounds, false, [&] {
-    b.let(grow(b, state.value));
+    keep(b, grow(b, read));
     if (b.random().coin()) writeBody(b);
     disturb(b, state);
   });
@@ -166,8 +167,8 @@ void refillingPipeline(Builder& b) {
 
 }  // namespace
 
-void emitLoop(Builder& b, const Builder::Action& write) {
-  emitHintedLoop(b, drawBounds(b), false, write);
+void emitUniformLoop(Builder& b, const Builder::Action& write) {
+  emitHintedLoop(b, uniformBounds(b), false, write);
 }
 
 void emitLoopOver(Builder& b, const Expr& from, const Expr& to, const Expr& step,
@@ -193,7 +194,8 @@ Scope enterLoop(Builder& b, const Stmt& loop) {
 
 void loop(Builder& b) {
   if (!mayNest(b)) return;
-  b.chance(Odds::CarryState) ? loopWithState(b) : emitLoop(b, [&] { writeBody(b); });
+  if (b.chance(Odds::CarryState)) return loopWithState(b);
+  emitHintedLoop(b, drawBounds(b, drawTrips(b)), false, [&] { writeBody(b); });
 }
 
 void loopNest(Builder& b) {
@@ -201,12 +203,14 @@ void loopNest(Builder& b) {
   // With a variable outside both, nothing has to stand between the two loops.
   const State state = drawState(b);
   emitHintedLoop(b, uniformBounds(b), false, [&] {
-    if (b.random().chance(0.3)) compute(b);
-    emitHintedLoop(b, uniformBounds(b), false, [&] {
+    // An empty inner loop shows only by what stands beside it.
+    const bool empty = b.random().chance(0.2);
+    if (b.random().chance(empty ? 0.7 : 0.3)) disturb(b, state);
+    emitHintedLoop(b, uniformBounds(b, empty), false, [&] {
       if (b.random().coin()) compute(b);
       disturb(b, state);
     });
-    if (b.random().chance(0.2)) compute(b);
+    if (b.random().chance(empty ? 0.7 : 0.25)) keep(b, readState(b, state));
   });
 }
 
@@ -248,7 +252,7 @@ void pipeline(Builder& b) {
     std::vector<Expr> streams;
     for (int left = b.random().pick({1, 1, 2}); left > 0; --left)
       streams.push_back(stage(b, loadInput(b, type)));
-    b.let(grow(b, merge(b, streams.front(), streams.back()).value_or(streams.front())));
+    keep(b, grow(b, merge(b, streams.front(), streams.back()).value_or(streams.front())));
     if (b.random().chance(0.3)) writeBody(b);
   });
 }

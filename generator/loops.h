@@ -5,8 +5,9 @@
 
 namespace tilefuzz::generator {
 
-// Emits a `for` whose body holds what the action writes, and all that takes its values onward.
-void emitLoop(Builder& b, const Builder::Action& write);
+// Emits a `for` with uniform bounds. Its body holds what the action writes, and all that takes its
+// values onward.
+void emitUniformLoop(Builder& b, const Builder::Action& write);
 // The same over given bounds, with no hints. The action is given the counter.
 void emitLoopOver(Builder& b, const Expr& from, const Expr& to, const Expr& step,
                   const std::function<void(const Expr&)>& write);

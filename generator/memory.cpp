@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "generator/accesses.h"
 #include "generator/branches.h"
 #include "generator/conditions.h"
 #include "generator/conversions.h"
@@ -122,22 +123,59 @@ void writeOwnCells(Builder& b, const Memory& memory) {
   });
 }
 
+// A branch or loop that needs barriers of its own, which order nothing else if it is skipped.
+void interpose(Builder& b) {
+  if (b.isFull() || b.random().chance(0.4)) return writeMotif(b);
+  const auto inside = [&] {
+    if (b.random().chance(0.4)) return b.emit(ir::leaf(Op::Barrier));
+    b.let(stage(b, loadInput(b, Type::value(drawNumeric(b),
+                                            b.has(Op::Thread) ? Shape{} : drawTileShape(b)))));
+  };
+  b.attempt([&] {
+    if (!mayNest(b)) return;
+    if (b.random().coin()) return emitUniformLoop(b, inside);
+    emitIf(b, drawUniformCondition(b), inside);
+  });
+}
+
 void readSoon(Builder& b, const Memory& memory) {
   if (b.hasFailed() || !b.chance(Odds::ReadAtOnce)) return;
+  if (b.chance(Odds::Interpose)) interpose(b);
   const Expr value = readMemory(b, memory);
   b.let(b.random().coin() ? value : grow(b, value));
 }
 
-// A condition that parts the threads of a block, more or less openly.
-Expr drawThreadCondition(Builder& b) {
+// A variable that is given only constants, though not the same in all threads.
+Expr sideByBranch(Builder& b) {
+  const Stmt declaration = ir::var(b.name("side"), Type::value(I32), ir::i32(0));
+  const Expr side = ir::ref(declaration.variable());
   const Expr thread = ir::leaf(Op::Thread);
-  if (b.random().chance(0.35)) return test(b, thread);
-  if (b.random().coin()) return test(b, threadFromInput(b));
-  const Memory ids = declareShared(b, Type::shared(I32, {b.kernel().threads}));
-  fill(b, ids, thread);
-  const Expr id = ir::read(ownCell(b, ids));
-  return test(b, b.random().coin() ? id : b.let(id));
+  b.emit(declaration);
+  b.markVarying(declaration.variable());
+  if (b.random().chance(0.7))
+    emitIf(b, test(b, thread), [&] { b.emit(ir::assign(side, ir::i32(1))); });
+  else
+    emitLoopOver(b, ir::i32(0), binary(Op::Rem, thread, 2), ir::i32(1),
+                 [&](const Expr&) { b.emit(ir::assign(side, ir::i32(1))); });
+  return side;
 }
+
+Expr threadFromShared(Builder& b) {
+  const Memory ids = declareShared(b, Type::shared(I32, {b.kernel().threads}));
+  fill(b, ids, ir::leaf(Op::Thread));
+  const Expr id = ir::read(ownCell(b, ids));
+  return b.random().coin() ? id : b.let(id);
+}
+
+Expr threadItself(Builder& /*b*/) { return ir::leaf(Op::Thread); }
+
+// What parts the threads of a block, more or less openly.
+constexpr auto kPartings = std::to_array<Choice<Expr(Builder&)>>({
+    {threadItself, 3},
+    {threadFromInput, 2},
+    {threadFromShared, 2},
+    {sideByBranch, 3},
+});
 
 // The thread writes its own cell, and reads it back by an index that a compiler cannot match.
 void useOwnCell(Builder& b, const Memory& memory) {
@@ -249,10 +287,9 @@ void accessThroughViews(Builder& b) {
 void sharedOnBothSides(Builder& b) {
   if (!mayNest(b) || b.scope().divergent || !b.has(Op::If)) return b.fail();
   const bool parts = b.has(Op::Thread) && (b.blockIds().empty() || b.random().chance(0.65));
-  const Expr condition = parts ? drawThreadCondition(b)
-                         : !b.blockIds().empty()
-                             ? test(b, b.random().pick(b.blockIds()).index)
-                             : b.uniformIf(true, [&] { return drawCondition(b); });
+  const Expr condition = parts                   ? test(b, b.choose(kPartings)(b))
+                         : !b.blockIds().empty() ? test(b, b.random().pick(b.blockIds()).index)
+                                                 : drawUniformCondition(b);
   const Expr value = startingValue(b);
   const Type type =
       Type::shared(value.element(), parts ? Shape{b.kernel().threads} : shapeFor(b, value));

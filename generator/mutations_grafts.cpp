@@ -177,7 +177,7 @@ std::optional<ir::Kernel> regrowValue(const Subject& subject) {
 std::optional<ir::Kernel> guardStatement(const Subject& subject) {
   const auto suits = [](const Stmt& statement) { return !statement.declares(); };
   return editOne(subject, suits, [](Builder& b, const Stmt& statement) {
-    const Expr condition = b.uniformIf(b.random().coin(), [&] { return drawCondition(b); });
+    const Expr condition = b.random().coin() ? drawUniformCondition(b) : drawCondition(b);
     b.adopt(ir::ifElse(condition, statement));
   });
 }

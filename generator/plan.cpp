@@ -44,13 +44,13 @@ constexpr auto kElements = std::to_array<Weighted<ElementType>>({
 constexpr auto kElementCounts = std::to_array<Weighted<int>>({{1, 4}, {2, 5}, {3, 2}});
 constexpr auto kRanks = std::to_array<Weighted<int>>({{1, 30}, {2, 55}, {3, 10}, {4, 5}});
 constexpr auto kCellsPerThread = std::to_array<Weighted<int>>({
-    {1, 60}, {2, 62}, {4, 54}, {8, 20}, {16, 3}, {32, 1}});
+    {1, 44}, {2, 62}, {4, 64}, {8, 26}, {16, 3}, {32, 1}});
 // How many times a shape is halved from the largest that the plan allows.
-constexpr auto kHalvings = std::to_array<Weighted<int>>({{0, 14}, {1, 3}, {2, 1}, {3, 1}, {5, 1}});
+constexpr auto kHalvings = std::to_array<Weighted<int>>({{0, 30}, {1, 4}, {2, 2}, {3, 1}, {5, 1}});
 
 // The share of programs that may hold each of these. Index arithmetic needs most other ops.
 constexpr auto kShares = std::to_array<Share>({
-    {Feature::RaggedTile, 0.45}, {Feature::Gather, 0.7}, {Feature::Scatter, 0.7},
+    {Feature::RaggedTile, 0.5}, {Feature::Gather, 0.7}, {Feature::Scatter, 0.7},
     {Op::FloorDiv, 0.8}, {Op::FloorMod, 0.8}, {Op::CeilDiv, 0.8},
     {Op::Shared, 0.85}, {Op::For, 0.9}, {Op::Call, 0.4}});
 // clang-format on
@@ -60,8 +60,8 @@ constexpr std::array kOdds = {
 #include "generator/odds.def"
 };
 
-constexpr int kFewestStatements = 5;
-constexpr int kMostStatements = 20;
+constexpr int kFewestStatements = 7;
+constexpr int kMostStatements = 24;
 constexpr int kShapesPerPlan = 3;
 constexpr int64_t kMostCells = 4096;
 

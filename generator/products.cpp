@@ -7,6 +7,8 @@
 #include "generator/conversions.h"
 #include "generator/memory.h"
 #include "generator/operands.h"
+#include "generator/parameters.h"
+#include "generator/statements.h"
 #include "generator/steps.h"
 
 namespace tilefuzz::generator {
@@ -16,15 +18,13 @@ using enum ElementType;
 
 // clang-format off
 constexpr auto kElements = std::to_array<Weighted<ElementType>>({
-    {F16, 12}, {BF16, 4}, {F32, 4}, {I8, 5}, {U8, 1}, {F8E4M3, 1}, {F8E5M2, 1}, {I16, 1}, {I32, 1}});
+    {F16, 12}, {BF16, 4}, {F32, 4}, {I8, 5}, {U8, 3}, {F8E4M3, 1}, {F8E5M2, 1}, {I16, 1}, {I32, 1}});
 constexpr auto kRows = std::to_array<Weighted<int64_t>>({{16, 12}, {32, 5}, {64, 1}});
 constexpr auto kColumns = std::to_array<Weighted<int64_t>>({{8, 6}, {16, 9}, {32, 3}});
 constexpr auto kDepths = std::to_array<Weighted<int64_t>>({{16, 5}, {32, 2}});
 // clang-format on
 
 constexpr int64_t kMostCellsPerThread = 8;
-// Factors of at most this magnitude keep the sum exact in every type.
-constexpr double kLargestFactor = 8;
 
 struct Extents {
   int64_t rows;
@@ -50,14 +50,24 @@ Extents drawExtents(Builder& b, ElementType element) {
   return extents;
 }
 
+// Factors of at most this magnitude keep the sum exact.
+double largestFactor(ElementType element) { return isFloat(element) ? 8 : 255; }
+
+// Integers use all of their eight bits, so that a wrong sign extension shows.
+Expr loadFactor(Builder& b, const Type& type) {
+  const Range whole = Range::whole(type.element);
+  const double most = std::min(largestFactor(type.element), exactLimit(type.element));
+  const auto lo = static_cast<int64_t>(std::max(whole.lo, -most));
+  return loadInput(b, type, {.contents = randomIn(b.random(), lo, static_cast<int64_t>(most))});
+}
+
 Expr drawFactor(Builder& b, ElementType element, Shape shape) {
   const bool transposed = b.has(Op::Transpose) && b.random().chance(0.25);
   if (transposed) std::ranges::reverse(shape);
   const Type type = Type::value(element, shape);
-  const Range wanted{-kLargestFactor, kLargestFactor};
-  Expr value = fullOperand(b, type);
-  for (int tries = 0; tries < 4 && !wanted.contains(b.rangeOf(value)); ++tries)
-    value = loadInput(b, type);
+  const Range wanted{-largestFactor(element), largestFactor(element)};
+  Expr value = b.random().coin() ? operand(b, type) : loadFactor(b, type);
+  if (value.shape() != shape || !wanted.contains(b.rangeOf(value))) value = loadFactor(b, type);
   if (b.random().chance(0.15))
     if (const std::optional<Expr> grown = growInto(b, value, type);
         grown && grown->shape() == shape)
@@ -76,7 +86,12 @@ void matrixProduct(Builder& b) {
   const Expr left = drawFactor(b, element, {rows, depth});
   const Expr product = binary(Op::Dot, left, drawFactor(b, element, {depth, columns}));
   if (!b.admits(product)) return b.fail();
-  b.let(b.random().chance(0.3) ? binary(Op::Add, operand(b, product.type()), product) : product);
+  if (b.random().chance(0.45)) return keep(b, product);
+  // Compilers fold what is added to a product into its accumulator, and must not fold other things.
+  const Op op = b.random().pick({Op::Add, Op::Add, Op::Add, Op::Sub});
+  const Expr other =
+      b.random().coin() ? operand(b, product.type()) : fullOperand(b, product.type());
+  keep(b, b.random().coin() ? binary(op, other, product) : binary(op, product, other));
 }
 
 }  // namespace tilefuzz::generator

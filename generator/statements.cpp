@@ -8,6 +8,7 @@
 #include "generator/branches.h"
 #include "generator/conversions.h"
 #include "generator/functions.h"
+#include "generator/histories.h"
 #include "generator/loops.h"
 #include "generator/memory.h"
 #include "generator/operands.h"
@@ -32,6 +33,18 @@ void storeEarly(Builder& b) {
   storeOutput(b, b.random().coin() ? value : grow(b, value));
 }
 
+// Reductions and scans get a motif of their own, as compilers have much code for them.
+void reduceTile(Builder& b) {
+  if (!b.allowsTiles()) return b.fail();
+  Expr tile = startingValue(b);
+  if (!tile.type().isTile() || isBool(tile))
+    tile = fullOperand(b, Type::value(drawNumeric(b), drawTileShape(b)));
+  if (b.random().coin()) tile = growInto(b, tile, tile.type()).value_or(tile);
+  const std::optional<Expr> result =
+      tile.type().isTile() ? combineAlongAxis(b, tile) : std::nullopt;
+  result ? keep(b, *result) : b.fail();
+}
+
 // Nothing uses it. It must go without taking along the effects beside it.
 void deadValue(Builder& b) {
   const std::vector<Named> before = b.pool().values;
@@ -43,21 +56,24 @@ void deadValue(Builder& b) {
 void barrier(Builder& b) { b.emit(ir::leaf(Op::Barrier)); }
 
 constexpr auto kMotifs = std::to_array<Choice<Motif>>({
-    {compute, 22},
+    {compute, 26},
     {load, 3, 0.7, Op::Load},
     {storeEarly, 4, 0.6, Op::Load},
     {deadValue, 3, 0.15},
-    {barrier, 2, 0.2, Op::Barrier},
+    {barrier, 4, 0.3, Op::Barrier},
     {assignVariable, 8, 0.7, Op::Var},
-    {repeatAroundWrite, 6, 0.35, Op::Var},
-    {updatePrivateCell, 4, 0.25, Feature::VaryingLoad},
-    {useRecord, 8, 0.1, Op::MakeRecord},
+    {repeatAroundWrite, 9, 0.5, Op::Var},
+
+    {followVariable, 12, 0.45, Op::Var},
+{useRecord, 10, 0.16, Op::MakeRecord},
 
     {branch, 10, 0.7, Op::If},
-    {adjacentBranches, 5, 0.3, Op::If},
-    {branchWithCommonEnds, 5, 0.3, Op::If},
+    {adjacentBranches, 8, 0.4, Op::If},
+{nestedBranches, 7, 0.35, Op::If},
+{branchToOneTarget, 6, 0.3, Op::If},
+    {branchWithCommonEnds, 7, 0.35, Op::If},
     {loop, 12, 0.7, Op::For},
-    {loopNest, 5, 0.3, Op::For},
+    {loopNest, 9, 0.4, Op::For},
     {whileLoop, 5, 0.2, Op::While},
     {pipeline, 16, 0.45, ir::HintKind::Stages},
 
@@ -67,10 +83,11 @@ constexpr auto kMotifs = std::to_array<Choice<Motif>>({
     {accessThroughViews, 10, 0.4, Op::View},
     {sharedOnBothSides, 9, 0.35, Op::Shared},
 
-    {privateAtomic, 14, 0.4, Op::Load},
-    {contendedAtomic, 9, 0.3, Op::Load},
+    {privateAtomic, 16, 0.45, Op::Load},
+    {contendedAtomic, 12, 0.4, Op::Load},
     {storeByTicket, 14, 0.3, Feature::Ticket},
-    {matrixProduct, 10, 0.3, Op::Dot},
+    {reduceTile, 12, 0.5, Feature::Rank1},
+    {matrixProduct, 12, 0.35, Op::Dot},
 });
 
 // The values of the current scope that nothing has read, the largest first.
@@ -90,13 +107,26 @@ std::vector<Expr> takePending(Builder& b) {
   return values;
 }
 
+// To a variable outside the current scope, or to an output.
+void deliver(Builder& b, const Expr& value) {
+  const bool accumulates = b.depth() > 0 && (!b.has(Op::Load) || b.chance(Odds::Accumulate));
+  if (accumulates && b.attempt([&] { accumulate(b, value); })) return;
+  if (!b.has(Op::Load)) return b.fail();
+  if (!b.attempt([&] { storeOutput(b, value); })) storeOutput(b, value);
+}
+
 }  // namespace
 
 void compute(Builder& b) {
   const Expr start = startingValue(b);
-  b.let(grow(b, start));
+  keep(b, grow(b, start));
   if (!start.is(Op::Ref) || !b.chance(Odds::KeepPending)) return;
   for (Named& named : b.pool().values) named.pending |= named.target == start;
+}
+
+void keep(Builder& b, const Expr& value) {
+  if (b.depth() > 0 && b.chance(Odds::Unnamed)) return deliver(b, value);
+  b.let(value);
 }
 
 void writeMotif(Builder& b) {
@@ -105,8 +135,9 @@ void writeMotif(Builder& b) {
 }
 
 void writeBody(Builder& b) {
-  // Code that never runs is worth little, so it stays short.
-  if (b.isFull() || b.scope().neverRuns) return b.position() == 0 ? compute(b) : void();
+  if (b.isFull()) return b.position() == 0 ? compute(b) : void();
+  // Code that never runs stays short.
+  if (b.scope().neverRuns) return writeMotif(b);
   for (int left = b.random().draw(kBodyLengths); left > 0 && !b.isFull(); --left) writeMotif(b);
 }
 
@@ -121,10 +152,7 @@ void drain(Builder& b) {
       value = merged.value_or(value);
       return merged.has_value();
     });
-    const bool accumulates = b.depth() > 0 && (!b.has(Op::Load) || b.chance(Odds::Accumulate));
-    if (accumulates && b.attempt([&] { accumulate(b, value); })) continue;
-    if (!b.has(Op::Load)) return b.fail();
-    if (!b.attempt([&] { storeOutput(b, value); })) storeOutput(b, value);
+    deliver(b, value);
   }
 }
 

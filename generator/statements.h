@@ -12,8 +12,10 @@ using Motif = void(Builder&);
 void writeMotif(Builder& b);
 // The few that a branch, a loop or a function holds.
 void writeBody(Builder& b);
-// A `let` of a grown value.
+// A grown value.
 void compute(Builder& b);
+// Names the value for later statements, or takes it straight to a variable or an output.
+void keep(Builder& b, const Expr& value);
 
 // Takes all that is pending in the current scope to an output, or to a variable outside it.
 void drain(Builder& b);

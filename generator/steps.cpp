@@ -35,6 +35,8 @@ constexpr std::array kConstantOps = {
     Op::Shr};
 // clang-format on
 
+ElementType drawInteger(Builder& b) { return b.random().pick({I8, I16, I32, I64, U8, U16, U32, U32, U64}); }
+
 Expr inEitherOrder(Builder& b, Op op, const Expr& value, const Expr& other) {
   return b.random().chance(0.7) ? binary(op, value, other) : binary(op, other, value);
 }
@@ -99,6 +101,13 @@ std::optional<Expr> negate(Builder& b, const Expr& value) {
 std::optional<Expr> changeType(Builder& b, const Expr& value) {
   const ElementType element = b.random().chance(0.85) ? drawNumeric(b) : I32;
   return element == value.element() ? std::nullopt : convert(b, value, element);
+}
+
+// Each cast may narrow, widen or change the sign, and two do not always make one.
+std::optional<Expr> castTwice(Builder& b, const Expr& value) {
+  const bool integers = isInteger(value.element()) && b.random().chance(0.8);
+  const Expr once = ir::cast(value, integers ? drawInteger(b) : drawElement(b.random(), b.plan().limits));
+  return ir::cast(once, b.random().coin() ? value.element() : integers ? drawInteger(b) : drawNumeric(b));
 }
 
 // Arithmetic on narrow floats soon rounds, so kernels widen them first.
@@ -199,11 +208,20 @@ std::optional<Expr> lookUp(Builder& b, const Expr& value) {
 
 std::optional<Expr> addGuardedLoad(Builder& b, const Expr& value) {
   if (isBool(value)) return std::nullopt;
-  const Expr load = loadInput(b, value.type(), true);
+  const Expr load = loadInput(b, value.type(), {.mayReachOutside = true});
   if (!load.is(Op::Ternary) || !load[1].is(Op::Load) || b.random().chance(0.8))
     return binary(Op::Add, value, load);
   // The same guard, as the left side of `&&`.
   return either(both(load[0], binary(Op::Gt, load[1], 0)), value, operand(b, value.type()));
+}
+
+// Arithmetic with literals, then something that a compiler's own ranges might decide.
+std::optional<Expr> probeRange(Builder& b, const Expr& value) {
+  if (value.depth() > 3 || !isInteger(value.element())) return std::nullopt;
+  const Expr probe = growByConstants(b, value);
+  if (b.random().chance(0.6)) return choice(b, test(b, probe), value, operand(b, value.type()));
+  const Op op = b.random().pick({Op::Min, Op::Max});
+  return besideOriginal(b, value, binary(op, probe, b.random().between(-1, 2)));
 }
 
 constexpr auto kSteps = std::to_array<Choice<Step>>({
@@ -221,14 +239,17 @@ constexpr auto kSteps = std::to_array<Choice<Step>>({
     {approximate, 14, 0.35},
     {lookUp, 6, 0.5, Op::Load},
     {addGuardedLoad, 5, 0.45, Op::Load},
-    {applyIdentity, 12, 0.5},
+    {applyIdentity, 14, 0.55},
+{probeRange, 10, 0.5},
+{castTwice, 6, 0.4},
     {callFunction, 8, 0.5, Op::Call},
     {rearrangeTile, 40, 0.95, Feature::Rank1},
 });
 
 std::optional<Expr> withConstant(Builder& b, const Expr& value) {
   const Op op = b.random().pick(kConstantOps);
-  if (b.random().chance(0.1)) return unary(b.random().pick({Op::Neg, Op::Abs, Op::BitNot}), value);
+  if (b.random().chance(0.15)) return ir::cast(value, drawInteger(b));
+ if (b.random().chance(0.1)) return unary(b.random().pick({Op::Neg, Op::Abs, Op::BitNot}), value);
   return inEitherOrder(b, op, value, smallLiteral(b.random(), value.element()));
 }
 

@@ -20,6 +20,7 @@ using Step = std::optional<Expr>(Builder&, const Expr& value);
 
 // The groups of steps that have files of their own.
 [[nodiscard]] std::optional<Expr> rearrangeTile(Builder& b, const Expr& value);
+[[nodiscard]] std::optional<Expr> combineAlongAxis(Builder& b, const Expr& tile);
 [[nodiscard]] std::optional<Expr> applyIdentity(Builder& b, const Expr& value);
 
 }  // namespace tilefuzz::generator

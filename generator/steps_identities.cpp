@@ -84,11 +84,6 @@ std::optional<Expr> unaryTwice(Builder& b, const Expr& value) {
   return unary(b.random().coin() ? inner : b.random().pick(ops), unary(inner, value));
 }
 
-std::optional<Expr> castTwice(Builder& b, const Expr& value) {
-  const Expr once = ir::cast(value, drawElement(b.random(), b.plan().limits));
-  return ir::cast(once, b.random().chance(0.7) ? value.element() : drawNumeric(b));
-}
-
 std::optional<Expr> quotientAndRemainder(Builder& b, const Expr& value) {
   const Expr divisor = smallLiteral(b.random(), value.element());
   const Expr quotient = binary(b.random().pick({Op::Div, Op::FloorDiv}), value, divisor);
@@ -116,7 +111,7 @@ constexpr auto kIdentities = std::to_array<Choice<Step>>({
     {withItself, 3},
     {inChain, 10},
     {unaryTwice, 2},
-    {castTwice, 3},
+    
     {quotientAndRemainder, 1},
     {choiceOfComparands, 2},
     {decidedChoice, 2},

@@ -18,7 +18,9 @@ constexpr auto kReductions =
 
 int drawAxis(Builder& b, const Expr& tile) {
   const Shape& shape = tile.shape();
-  const int64_t* extent = b.random().row(shape, [](int64_t each) { return each > 1 ? 8 : 1; });
+  const int64_t* extent = b.random().row(shape, [](int64_t each) {
+    return each == 1 ? 1 : isPowerOfTwo(each) ? 8 : 16;
+  });
   return static_cast<int>(extent - shape.data());
 }
 
@@ -101,18 +103,26 @@ std::optional<Expr> spread(Builder& b, const Expr& tile) {
                 onAxis(line, axis, tile.type().rank() + 1));
 }
 
+constexpr auto kCombinations = std::to_array<Choice<Step>>({
+    {reduced, 9},
+    {normalised, 4, 0.6},
+    {scanned, 6, 0.7},
+});
+
 constexpr auto kTileSteps = std::to_array<Choice<Step>>({
     {transposed, 8, 0.8, Op::Transpose},
     {reshaped, 4, 0.6, Op::Reshape},
-    {reduced, 8, 0.75},
-    {normalised, 5, 0.6},
-    {scanned, 4, 0.5},
+    {combineAlongAxis, 12, 0.8},
     {partOf, 3, 0.5, Feature::TilePart},
     {shuffled, 2, 0.3, Feature::TilePart},
     {spread, 5, 0.7, Feature::Broadcast},
 });
 
 }  // namespace
+
+std::optional<Expr> combineAlongAxis(Builder& b, const Expr& tile) {
+  return b.choose(kCombinations)(b, tile);
+}
 
 std::optional<Expr> rearrangeTile(Builder& b, const Expr& value) {
   Step* step = value.type().isTile() ? b.choose(kTileSteps) : nullptr;

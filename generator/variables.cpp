@@ -4,15 +4,11 @@
 #include <cmath>
 
 #include "generator/accesses.h"
-#include "generator/branches.h"
-#include "generator/conditions.h"
 #include "generator/conversions.h"
 #include "generator/hints.h"
-#include "generator/loops.h"
 #include "generator/memory.h"
 #include "generator/operands.h"
 #include "generator/positions.h"
-#include "generator/statements.h"
 #include "generator/steps.h"
 
 namespace tilefuzz::generator {
@@ -54,9 +50,12 @@ Expr declareVariable(Builder& b) {
   return variable;
 }
 
-Expr anyAssignable(Builder& b) {
-  const std::optional<Expr> known = pickAssignable(b, [](const Named&) { return true; });
-  return known && b.random().chance(0.85) ? *known : declareVariable(b);
+Expr declarePrivateCell(Builder& b) {
+  AccessRequest request{launch::Access::InOut, Type::value(drawNumeric(b)), b.blockIds()};
+  request.coordinates.push_back({ir::leaf(Op::Thread), b.kernel().threads});
+  const Expr cell = newAccess(b, request).place;
+  b.addValue(cell, true);
+  return cell;
 }
 
 // `target op= value`, if that is defined and a sum has room for all trips of the loops round it.
@@ -123,6 +122,22 @@ void accumulateInNewVariable(Builder& b, const Expr& value) {
 
 }  // namespace
 
+Expr anyAssignable(Builder& b) {
+  const std::optional<Expr> known = pickAssignable(b, [](const Named&) { return true; });
+  if (known && b.random().chance(0.8)) return *known;
+  const bool inMemory = b.allowsThread() && b.has(Feature::VaryingLoad) && b.random().chance(0.3);
+  return inMemory ? declarePrivateCell(b) : declareVariable(b);
+}
+
+void overwriteValue(Builder& b, const Expr& target) {
+  const Type type = Type::value(target.element(), target.shape());
+  const Expr value = b.uniformIf(isUniformVariable(b, target), [&] {
+    const Expr start = operand(b, type);
+    return b.random().coin() ? start : growInto(b, start, type).value_or(start);
+  });
+  b.emit(ir::assign(target, value));
+}
+
 void assignTo(Builder& b, const Expr& whole) {
   const std::optional<Stmt> statement = b.uniformIf(isUniformVariable(b, whole), [&] {
     const bool inPart =
@@ -165,46 +180,15 @@ State drawState(Builder& b) {
   return {readMemory(b, memory), memory};
 }
 
+Expr readState(Builder& b, const State& state) {
+  return b.chance(Odds::PlainCopy) ? state.value : grow(b, state.value);
+}
+
 void disturb(Builder& b, const State& state) {
   if (state.memory) return overwriteUnderAnyName(b, *state.memory);
-  assignTo(b, state.value.is(Op::Load) ? state.value[0] : state.value);
+  assignTo(b, state.target());
 }
 
 void assignVariable(Builder& b) { assignTo(b, anyAssignable(b)); }
-
-void updatePrivateCell(Builder& b) {
-  AccessRequest request{launch::Access::InOut, Type::value(drawNumeric(b)), b.blockIds()};
-  request.coordinates.push_back({ir::leaf(Op::Thread), b.kernel().threads});
-  const Expr cell = newAccess(b, request).place;
-  b.addValue(cell, true);
-  compute(b);
-  assignTo(b, cell);
-}
-
-void repeatAroundWrite(Builder& b) {
-  const State state = drawState(b);
-  const Expr repeated = grow(b, state.value);
-  const Expr first = b.let(repeated);
-  if (b.hasFailed()) return;
-  const auto write = [&] { disturb(b, state); };
-  const bool needsUniform = state.memory || isUniformVariable(b, state.value);
-  // The first value must outlive the write.
-  b.pool().values.back().pending = false;
-  if (!b.chance(Odds::Disturb))
-    writeMotif(b);
-  else if (b.random().chance(0.6))
-    write();
-  else if (b.random().coin())
-    emitIf(b, b.uniformIf(needsUniform, [&] { return drawCondition(b); }), write);
-  else
-    b.uniformIf(needsUniform, [&] { return emitLoop(b, write), true; });
-  if (!b.admits(repeated)) return b.fail();
-  if (const std::optional<Expr> merged = merge(b, first, repeated); merged && b.random().coin()) {
-    b.let(*merged);
-  } else {
-    b.let(repeated);
-    b.addValue(first, false);
-  }
-}
 
 }  // namespace tilefuzz::generator

@@ -1,29 +1,37 @@
 // Variables, and other state that changes between two reads.
 #pragma once
 
+#include <optional>
+
 #include "generator/builder.h"
 
 namespace tilefuzz::generator {
 
-// Emits an assignment of a new value to a variable, a field or a thread's own cell.
+// A variable, a field or a thread's own cell, which it declares if there is none.
+[[nodiscard]] Expr anyAssignable(Builder& b);
+// Emits an assignment to one of those, which most often combines the old value with a new one.
 void assignTo(Builder& b, const Expr& target);
+// Emits a plain assignment.
+void overwriteValue(Builder& b, const Expr& target);
 // Adds the value into a variable of an outer scope, which it declares if need be.
 void accumulate(Builder& b, const Expr& value);
 
-// A variable or some memory that may be written here, which it makes if there is none.
+// Something assignable, or some memory that may be written here.
 struct State {
   Expr value;
   std::optional<Memory> memory;
+
+  // Where it is no memory.
+  [[nodiscard]] Expr target() const { return value.is(Op::Load) ? value[0] : value; }
 };
+
 [[nodiscard]] State drawState(Builder& b);
+// Its value, or one grown from that.
+[[nodiscard]] Expr readState(Builder& b, const State& state);
 // Emits a write that changes what reading the state gives.
 void disturb(Builder& b, const State& state);
 
-// Motifs.
+// The motif.
 void assignVariable(Builder& b);
-// A thread's own cell of a global buffer serves as a variable.
-void updatePrivateCell(Builder& b);
-// One expression twice, most often with a write to what it reads in between.
-void repeatAroundWrite(Builder& b);
 
 }  // namespace tilefuzz::generator
