@@ -193,10 +193,16 @@ class Campaign {
     const bool fresh = !sample.repeat && sample.night == store_.night().number;
     const bool repeated = answer.failure && (isFinding(answer.failure->verdict) ||
                                              answer.failure->verdict == sample.failure.verdict);
-    if (repeated || fresh)
-      store_.settle(sample, file(repeated ? *answer.failure : sample.failure, sample));
-    else
-      store_.settle(sample, std::nullopt);
+    std::optional<std::string> finding;
+    if (repeated) {
+      finding = file(*answer.failure, sample);
+    } else if (fresh) {
+      Failure failure = sample.failure;
+      failure.report += triage::describeEvidence(
+          "note", "not reduced, since a second run gave " + triage::headline(answer.judgement));
+      finding = file(failure, sample);
+    }
+    store_.settle(sample, finding);
     checkpoint();
   }
 

@@ -7,11 +7,6 @@
 namespace tilefuzz::triage {
 namespace {
 
-std::string headline(const Judgement& judgement) {
-  return fmt::format("{}{}{}", nameOf(judgement.verdict), judgement.summary.empty() ? "" : ": ",
-                     judgement.summary);
-}
-
 std::string shellWord(const std::string& text) {
   const auto plain = [](char c) {
     return llvm::isAlnum(c) || llvm::StringRef("+,-./=@_").contains(c);
@@ -21,6 +16,11 @@ std::string shellWord(const std::string& text) {
 }
 
 }  // namespace
+
+std::string headline(const Judgement& judgement) {
+  return fmt::format("{}{}{}", nameOf(judgement.verdict), judgement.summary.empty() ? "" : ": ",
+                     judgement.summary);
+}
 
 Judgement explain(const Outcome& outcome) {
   Judgement judgement = outcome.judgement;

@@ -14,7 +14,10 @@ namespace tilefuzz::triage {
 
 void addBlame(Judgement& judgement, const Blame& blame);
 
-// "VERDICT: SUMMARY", then one aligned line for each piece of evidence. It ends with a line end.
+// "VERDICT: SUMMARY".
+[[nodiscard]] std::string headline(const Judgement& judgement);
+
+// The headline, then one aligned line for each piece of evidence. It ends with a line end.
 [[nodiscard]] std::string describe(const Judgement& judgement);
 [[nodiscard]] std::string describeEvidence(const std::string& label, const std::string& line);
 
