@@ -1,5 +1,6 @@
 #include "campaign/store.h"
 
+#include <algorithm>
 #include <random>
 
 #include "campaign/abort.h"
@@ -147,11 +148,13 @@ std::vector<bool> Store::recordedPrograms() {
   return recorded;
 }
 
+// SQLite would count them in a temporary file, which takes several times as long.
 int64_t Store::distinctPrograms() {
-  return database_
-      .integer("SELECT count(DISTINCT hash) FROM programs WHERE night = ? AND hash != 0",
-               {night_.number})
-      .value();
+  std::vector<int64_t> hashes;
+  database_.run("SELECT hash FROM programs WHERE night = ? AND hash != 0", {night_.number},
+                [&](Row& row) { hashes.push_back(row.integer()); });
+  std::ranges::sort(hashes);
+  return std::ranges::unique(hashes).begin() - hashes.begin();
 }
 
 bool Store::matchedOnEarlierNight(int64_t position, uint64_t hash) {

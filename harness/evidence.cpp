@@ -3,11 +3,14 @@
 #include "diagnostic/file.h"
 #include "executor/gpu/sanitizer.h"
 #include "harness/bad_input.h"
+#include "harness/output.h"
 #include "launch/npy.h"
 
 namespace tilefuzz::harness {
 
 void addPlace(Judgement& judgement, const Source& program) {
+  if (isBadInput(judgement))
+    refuse("{}", program.errorAt({judgement.line, 1}, judgement.summary).message);
   if (judgement.verdict != Verdict::Undefined || judgement.line == 0) return;
   judgement.evidence.emplace(
       judgement.evidence.begin(), "at",

@@ -13,7 +13,8 @@ namespace tilefuzz::harness {
 
 inline constexpr Flag kSanitizeFlag = {"sanitize", "", "Ask compute-sanitizer about a finding too"};
 
-// Quotes the line of the program that the interpreter's judgement is about.
+// Quotes the line of the program that the interpreter's judgement is about. If that is about
+// an input that does not load, it throws `BadInput`.
 void addPlace(Judgement& judgement, const Source& program);
 
 // What compute-sanitizer says, or why it cannot run. The verdict stays.

@@ -3,8 +3,8 @@
 
 namespace tilefuzz::harness {
 
-// From now on the first SIGINT or SIGTERM only makes `interrupted` true. The second ends the
-// process.
+// From now on SIGINT and SIGTERM only make `interrupted` true. Another one, some seconds later,
+// ends the process.
 void deferInterrupts();
 [[nodiscard]] bool interrupted();
 

@@ -45,7 +45,7 @@ void addBlame(Judgement& judgement, const Blame& blame) {
 }
 
 std::string describeEvidence(const std::string& label, const std::string& line) {
-  return fmt::format("  {:9} {}\n", label + ":", line);
+  return fmt::format("  {:12} {}\n", label + ":", line);
 }
 
 std::string describe(const Judgement& judgement) {

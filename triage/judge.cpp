@@ -55,7 +55,8 @@ Judged<Executable> Judge::build(const ir::Kernel& kernel, const oracle::Expectat
 Outcome Judge::judge(const ir::Kernel& kernel, const oracle::Expectation& expectation,
                      const targets::PassNames& disabled, bool spareGpu) {
   if (const Result<void> valid = target_->check(kernel.options); !valid)
-    return {{Verdict::Undefined, "bad-input", valid.error().message}};
+    return {
+        {Verdict::Undefined, "bad-input", valid.error().message, {}, kernel.launchLocation.line}};
   if (const auto problem = ir::findUnsupported(kernel, target_->capabilities()))
     return {{Verdict::Unsupported, "beyond-target", problem->message}};
 

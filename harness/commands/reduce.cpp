@@ -54,9 +54,9 @@ int reduce(const Arguments& arguments) {
   const auto keep = [&](const ir::Kernel& best) {
     if (replaceable) require(writeFile(*output, printFor(best, *output)));
   };
+  deferInterrupts();
   keep(original.kernel);
   const int before = ir::countStatements(original.kernel);
-  deferInterrupts();
   fmt::print(stderr, "reducing a {} of {}\n", nameOf(original.outcome.verdict()),
              counted(before, "statement"));
   const triage::Shrunk shrunk =

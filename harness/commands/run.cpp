@@ -21,9 +21,6 @@ Account judgeFile(const std::string& path, const Arguments& arguments, const tri
                   triage::Judge& judge) {
   const Source source = require(readSource(path));
   const ir::Kernel kernel = require(ir::parse(source));
-  if (auto valid = judge.target().check(targets::withOptions(kernel, setup.options).options);
-      !valid)
-    refuse("{}", source.errorAt(kernel.launchLocation, valid.error().message).message);
   const triage::Case tested = judge.examine(kernel);
   Judgement judgement = triage::explain(tested.outcome);
   addPlace(judgement, source);
