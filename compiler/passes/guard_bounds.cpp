@@ -31,7 +31,7 @@ Expr both(const Expr& a, const Expr& b) { return a.integer() == 1 ? b : Expr(Op:
 // The access with a mask, such that it reads `padding` where it is not `inside`.
 Node masked(const Node& access, const Expr& inside, const Expr& padding, Splitter& splitter) {
   const Expr& place = access[0];
-  const Expr load(Op::MaskedLoad, {place, inside, padding});
+  Expr load(Op::MaskedLoad, {place, inside, padding});
   switch (access.op()) {
     case Op::Load: return load;
     case Op::MaskedLoad: {
@@ -74,7 +74,7 @@ class Guarder {
     if (node.is(Op::View) && node[0].type().isGlobal())
       return coordinates_.declare(splitter.splitOperands(node), splitter);
     if (node.is(Op::Eval)) {
-      const Stmt guarded = splitter.splitOperands(node);
+      Stmt guarded = splitter.splitOperands(node);
       if (!guarded[0].is(Op::Ternary)) return guarded;
       return ifElse(guarded[0][0], node.withOperand(0, guarded[0][1]));
     }

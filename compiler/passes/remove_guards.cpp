@@ -37,7 +37,7 @@ class GuardRemover {
       if (operand.is(Op::Let)) ranges_.bind(operand);
     }
     ranges_.forgetSince(mark);
-    const Node result = rebuilt(node, std::move(operands));
+    Node result = rebuilt(node, std::move(operands));
     if (result.isStatement()) return keepLevel(node, ofStatement(result));
     if (!result.type().isValue() || writesMemory(result)) return result;
     const Expr simpler = ofValue(result);
@@ -54,7 +54,7 @@ class GuardRemover {
   }
 
   Node ofConditional(const Node& node) {
-    const Expr condition = simplify(node[0]);
+    Expr condition = simplify(node[0]);
     // Operand 1 is evaluated when the condition has this value, and operand 2 otherwise.
     const bool first = !node.is(Op::LogicalOr);
     if (condition.integer() && !node.is(Op::While)) {
