@@ -34,6 +34,9 @@ inline constexpr size_t kMaxRegions = 8000;
 inline constexpr int64_t kMaxWindowRegionBytes = int64_t{1} << 18;
 inline constexpr int64_t kMaxGlobalBytes = int64_t{1} << 28;
 
+// The widest access, and so the most alignment that a kernel can depend on.
+inline constexpr int kMaxAccessBytes = 16;
+
 // The first shared region is the dynamic one, which every `.extern` array names.
 inline constexpr size_t kDynamicShared = 0;
 

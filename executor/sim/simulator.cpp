@@ -54,7 +54,7 @@ class Simulator final : public Executor {
     for (;;) {
       const size_t knownLoops = hindsight.retryLoops.size();
       sim::Grid grid(program, binding, launch, options_, hindsight, workspace_);
-      grid.run(options_.stepLimit);
+      grid.run();
       const std::optional<Judgement>& finding = grid.reporter.finding();
       const bool mayBeExcused = finding && hindsight.retryLoops.size() > knownLoops;
       const bool mayHideRace = grid.races.lateWrites().size() > hindsight.lateWrites.size() &&

@@ -12,7 +12,7 @@ namespace tilefuzz::executor {
 struct SimulatorOptions {
   // A block that takes more steps than this is a `hang`. An addition by a warp is one step, and
   // slower instructions count for more, so that the default passes in a few seconds.
-  int64_t stepLimit = 200'000'000;
+  int64_t stepLimit = 100'000'000;
 
   // A race that cannot change the outcome is no finding. Turning one of these off shows whether a
   // clean kernel has such a race, and reports it like any other.

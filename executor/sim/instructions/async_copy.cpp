@@ -126,7 +126,7 @@ void decodeStartCopy(Decoder& d) {
   } else if (operands > 3) {
     form.sourceBytes = d.source(3, Type::U32);
   }
-  d.emit<StartCopy>(kAccessCost * static_cast<int>(bytes) * 3 / 4, form);
+  d.emit<StartCopy>(kAccessCost * static_cast<int>(bytes), form);
 }
 
 void decodeCopy(Decoder& d) {

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
-#include "executor/sim/machine/warp.h"
+#include "executor/sim/machine/grid.h"
 
 namespace tilefuzz::executor::sim {
 namespace {
 
+constexpr uint64_t kDoubtCost = 32;
 constexpr uint64_t kAllBits = ~uint64_t{0};
 
 // The lowest bit that is set, and all above it.
@@ -37,6 +38,7 @@ void Compute::run(Warp& warp, LaneMask lanes) const {
     doubtful |= registers.doubtful(wiring_.inputs[i]);
   }
   if ((doubtful & lanes) != 0) [[unlikely]] {
+    warp.grid().surcharge += kDoubtCost;
     runWithDoubts(registers, inputs, lanes, doubtful & lanes);
     return;
   }

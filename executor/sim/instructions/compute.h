@@ -157,7 +157,7 @@ void vectorised(Decoder& d, Flow flow, const Wiring& wiring, Function function) 
     d.emit<Lanewise<Function>>(1, flow, wiring, function);
 }
 
-inline constexpr int kLaneByLaneCost = 16;
+inline constexpr int kLaneByLaneCost = 24;
 
 template <class Function>
 void laneByLane(Decoder& d, Flow flow, const Wiring& wiring, Function function) {

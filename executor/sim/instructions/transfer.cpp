@@ -11,7 +11,7 @@ namespace tilefuzz::executor::sim {
 namespace {
 
 constexpr TypeSet kMemoryTypes = kStorable | TypeSet{Type::B8, Type::U8, Type::S8};
-constexpr int kMaxAccessBytes = 16;
+
 // Other loads may stand between that of a retry loop and its compare-and-swap.
 constexpr size_t kRecentLoads = 4;
 

@@ -7,7 +7,7 @@
 namespace tilefuzz::executor::sim {
 
 // What a step that accesses memory costs, for each word of a lane.
-inline constexpr int kAccessCost = 24;
+inline constexpr int kAccessCost = 32;
 
 // A plain access of one register. A predicate takes a byte.
 void emitLoad(Decoder& d, const Address& address, Operand into);

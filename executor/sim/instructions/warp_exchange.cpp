@@ -11,7 +11,7 @@
 namespace tilefuzz::executor::sim {
 namespace {
 
-constexpr int kExchangeCost = 8;
+constexpr int kExchangeCost = 24;
 
 class Exchange : public Rendezvous {
  public:

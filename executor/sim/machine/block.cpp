@@ -1,5 +1,7 @@
 #include "executor/sim/machine/block.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -20,7 +22,7 @@ void Block::load(Grid& grid) {
 void Block::start(uint32_t index) {
   index_ = index;
   liveWarps_ = warpCount_;
-  workDone_ = 0;
+  steps_ = 0;
   barriers_ = {};
   barrierTime_ = kNever;
   memoryBarriers.clear();
@@ -42,10 +44,15 @@ void Block::start(uint32_t index) {
 }
 
 Block::Status Block::run(uint64_t work) {
-  const uint64_t end = workDone_ + work;
+  const uint64_t end = grid_->work + work;
   while (liveWarps_ > 0) {
-    if (workDone_ >= end || grid_->hasSeenEnough()) return Status::Busy;
-    const uint64_t workBefore = grid_->work;
+    if (steps_ > grid_->stepLimit) {
+      grid_->reporter.stop(
+          Verdict::Hang, "step-limit", anyThread(),
+          fmt::format("is still running after its block took {} steps", grid_->stepLimit));
+    }
+    if (grid_->work >= end || grid_->hasSeenEnough()) return Status::Busy;
+    const uint64_t stepsBefore = grid_->work + grid_->surcharge;
     const uint64_t changesBefore = grid_->changes;
     const uint64_t spinsBefore = grid_->spins;
     bool ran = false;
@@ -53,7 +60,7 @@ Block::Status Block::run(uint64_t work) {
     if (!ran) reportDeadlock();
     if (liveWarps_ > 0 && grid_->changes == changesBefore && grid_->spins != spinsBefore)
       return Status::Spinning;
-    workDone_ += grid_->work - workBefore;
+    steps_ += grid_->work + grid_->surcharge - stepsBefore;
   }
   return Status::Finished;
 }

@@ -48,7 +48,7 @@ class Block {
   [[nodiscard]] Grid& grid() const { return *grid_; }
   [[nodiscard]] std::span<Region> shared() { return {shared_.data(), sharedCount_}; }
   [[nodiscard]] Time barrierTime() const { return barrierTime_; }
-  [[nodiscard]] uint64_t workDone() const { return workDone_; }
+
   // A thread that has not exited, and its next step.
   [[nodiscard]] Stamp anyThread() const;
 
@@ -81,7 +81,7 @@ class Block {
   size_t sharedCount_ = 0;
 
   uint32_t liveWarps_ = 0;
-  uint64_t workDone_ = 0;
+  uint64_t steps_ = 0;  // Those that count towards the limit.
   std::array<Barrier, kBarriers> barriers_;
   Time barrierTime_ = kNever;
   std::vector<Stamp> lastStoresOfExited_;

@@ -1,7 +1,5 @@
 #include "executor/sim/machine/grid.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "executor/sim/control_flow.h"
@@ -16,9 +14,6 @@ constexpr uint64_t kWorkAfterFinding = 1 << 22;
 // Blocks that wait for each other must all be resident. An H100 holds this many warps.
 constexpr size_t kMaxResidentWarps = 132 * 64;
 constexpr size_t kMaxResidentBytes = size_t{1} << 30;
-
-// The widest access, and so the most alignment that a kernel can depend on.
-constexpr int kVectorBytes = 16;
 
 size_t maxResidentBlocks(const Program& program, const launch::Launch& launch) {
   const size_t warps = alignUp(launch.block.count(), kLanes) / kLanes;
@@ -36,6 +31,7 @@ Grid::Grid(const Program& code, const ptx::Binding& binding, const launch::Launc
            const SimulatorOptions& options, Hindsight& hindsight, Workspace& workspace)
     : program(code),
       launch(description),
+      stepLimit(options.stepLimit),
       reporter(code, description),
       races(options, reporter, hindsight.lateWrites),
       retryLoops(hindsight.retryLoops),
@@ -76,7 +72,7 @@ void Grid::placeArguments(const ptx::Binding& binding) {
     const size_t index = globalCount_;
     Region& region = addGlobal(buffer->name);
     // The address has no more alignment than was promised.
-    region.begin = buffer->alignment % kVectorBytes;
+    region.begin = buffer->alignment % kMaxAccessBytes;
     const auto bytes = static_cast<int64_t>(buffer->bytes.size());
     region.holdWritten(bytes, buffer->bytes);
     if (buffer->access == launch::Access::Out) region.doubts.assign(region.words.size(), ~0U);
@@ -107,9 +103,9 @@ std::vector<launch::Argument> Grid::arguments() const {
   return result;
 }
 
-void Grid::run(uint64_t stepLimit) {
+void Grid::run() {
   try {
-    schedule(stepLimit);
+    schedule();
   } catch (const Halt&) {
     return;
   }
@@ -117,7 +113,7 @@ void Grid::run(uint64_t stepLimit) {
 
 // Blocks run one after another. Only while some cannot finish, as at a barrier of the whole grid,
 // are more let in beside them.
-void Grid::schedule(uint64_t stepLimit) {
+void Grid::schedule() {
   const size_t mostResident = maxResidentBlocks(program, launch);
   std::vector<Block*> resident;
   uint64_t workAtProgress = 0;
@@ -131,15 +127,8 @@ void Grid::schedule(uint64_t stepLimit) {
     std::erase_if(resident, [&](Block* block) {
       const Block::Status status = block->run(stepLimit / 4 + 1);
       allSpin &= status == Block::Status::Spinning;
-      if (status == Block::Status::Finished) {
-        idleBlocks_.push_back(block);
-        return true;
-      }
-      if (block->workDone() > stepLimit) {
-        reporter.stop(Verdict::Hang, "step-limit", block->anyThread(),
-                      fmt::format("is still running after its block took {} steps", stepLimit));
-      }
-      return false;
+      if (status == Block::Status::Finished) idleBlocks_.push_back(block);
+      return status == Block::Status::Finished;
     });
     if (!allSpin || changes != changesBefore) workAtProgress = work;
     if (work - workAtProgress > stepLimit) {

@@ -31,7 +31,7 @@ class Grid {
        const SimulatorOptions& options, Hindsight& hindsight, Workspace& workspace);
 
   // Runs every block, or until there is a finding and little more to learn.
-  void run(uint64_t stepLimit);
+  void run();
   // The arguments as the kernel left them.
   [[nodiscard]] std::vector<launch::Argument> arguments() const;
 
@@ -53,11 +53,15 @@ class Grid {
 
   const Program& program;
   const launch::Launch& launch;
+  const uint64_t stepLimit;
   Reporter reporter;
   RaceDetector races;
   RetryLoops& retryLoops;
   const SharedView emptyView = std::make_shared<const View>();
-  uint64_t work = 0;     // The cost of all steps so far.
+  uint64_t work = 0;  // The cost of all steps so far.
+  // The cost of slow paths that one pass may take and another not. It counts towards the step
+  // limit, but must not steer the order of threads.
+  uint64_t surcharge = 0;
   uint64_t changes = 0;  // Counts what could end another thread's wait.
   uint64_t spins = 0;    // Counts polls that found nothing new.
 
@@ -65,7 +69,7 @@ class Grid {
   void placeVariables();
   void placeArguments(const ptx::Binding& binding);
   Region& addGlobal(std::string_view name);
-  void schedule(uint64_t stepLimit);
+  void schedule();
   void admitBlock(std::vector<Block*>& resident);
 
   Workspace& workspace_;

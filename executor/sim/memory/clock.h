@@ -42,6 +42,7 @@ class Clock {
   [[nodiscard]] bool covers(Span accesses) const;
   [[nodiscard]] bool includes(const Clock& other) const;
   [[nodiscard]] bool empty() const { return runs_.empty(); }
+  [[nodiscard]] size_t size() const { return runs_.size(); }
 
   void join(const Clock& other);
   void raise(Span span);

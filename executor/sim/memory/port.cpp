@@ -6,6 +6,9 @@
 namespace tilefuzz::executor::sim {
 namespace {
 
+// That of making a view, beside one step for each of its runs.
+constexpr uint64_t kViewCost = 24;
+
 Value shiftedDown(uint32_t bits, Doubt doubt, Place place, uint32_t mask) {
   return {bits >> place.shift() & mask, {doubt.bits >> place.shift(), doubt.origin}};
 }
@@ -60,10 +63,16 @@ Place Port::locate(int lane, Space space, uint64_t address, uint32_t bytes, uint
     region = index < regions.size() ? &regions[index] : nullptr;
     offset = address - regionAddress(space, index);
   }
+  if (!region) [[unlikely]] {
+    grid_.reporter.wildAccess(warp_.stamp(lane), space, address);
+    return {};
+  }
   const auto start = static_cast<int64_t>(offset);
-  if (!region || start < region->begin || start + bytes > region->end ||
-      (intent_ != Intent::Read && !region->isWritable)) [[unlikely]]
-    return refuse(lane, space, address, region, start, bytes);
+  const bool isOrdinary = start >= region->begin && start + bytes <= region->end &&
+                          (intent_ == Intent::Read || region->isWritable);
+  if (!isOrdinary && !admit(lane, *region, start, bytes)) [[unlikely]]
+    return {};
+
   if ((address & (alignment - 1)) != 0) [[unlikely]] {
     grid_.reporter.misaligned(warp_.stamp(lane), {region, static_cast<uint32_t>(start)}, alignment);
     return {};
@@ -71,25 +80,24 @@ Place Port::locate(int lane, Space space, uint64_t address, uint32_t bytes, uint
   return {region, static_cast<uint32_t>(start)};
 }
 
-Place Port::refuse(int lane, Space space, uint64_t address, Region* region, int64_t offset,
-                   uint32_t bytes) {
+// Reports what is wrong with an access that is not wholly within its region, or not allowed there.
+// Returns whether it can go ahead.
+bool Port::admit(int lane, Region& region, int64_t offset, uint32_t bytes) {
   const Stamp stamp = warp_.stamp(lane);
-  if (!region) {
-    grid_.reporter.wildAccess(stamp, space, address);
-    return {};
+  const bool overlaps = offset + bytes > region.begin && offset < region.end;
+  if (overlaps && intent_ != Intent::Read && !region.isWritable) {
+    grid_.reporter.readOnly(
+        stamp, {&region, static_cast<uint32_t>(std::max<int64_t>(offset, region.begin))});
+    return false;
   }
-  const bool overlaps = offset + bytes > region->begin && offset < region->end;
-  const Place place{region, static_cast<uint32_t>(offset)};
-  if (overlaps && intent_ != Intent::Read && !region->isWritable) {
-    grid_.reporter.readOnly(stamp, {region, std::max(place.offset, region->begin)});
-    return {};
-  }
+  // LLVM widens loads, and before PTX 8.3 does not mark what it added. That reads as unwritten.
+  if (overlaps && intent_ == Intent::Read && region.space == Space::Shared) return true;
   // An atomic operation on a last byte takes its whole word. So does the load before a retry loop,
   // which must go ahead even while it is not yet known for one.
-  const bool isPartialWord = overlaps && bytes == 4 && offset % 4 == 0;
+  const bool isPartialWord = overlaps && bytes == 4;
   if (!isPartialWord || (intent_ != Intent::Update && !inRetryLoop_))
-    grid_.reporter.outOfBounds(stamp, *region, offset, bytes, intent_ != Intent::Read);
-  return isPartialWord ? place : Place{};
+    grid_.reporter.outOfBounds(stamp, region, offset, bytes, intent_ != Intent::Read);
+  return isPartialWord;
 }
 
 Doubt Port::storedDoubt(int lane, Place place, uint32_t mask) {
@@ -165,6 +173,7 @@ void Port::acquire(int lane, Place place) {
   if (view.seen.includes(visible) && view.released.toGrid.includes(released.toGrid)) return;
   auto joined = std::make_shared<View>(View{visible, {visible, released.toGrid}});
   joined->join(view);
+  grid_.surcharge += kViewCost + joined->seen.size();
   warp_.views[lane] = std::move(joined);
 }
 

@@ -47,8 +47,7 @@ class Port {
  private:
   const Accessor& accessorOf(int lane);
   Doubt storedDoubt(int lane, Place place, uint32_t mask);
-  Place refuse(int lane, Space space, uint64_t address, Region* region, int64_t offset,
-               uint32_t bytes);
+  bool admit(int lane, Region& region, int64_t offset, uint32_t bytes);
 
   Warp& warp_;
   Grid& grid_;

@@ -22,7 +22,8 @@ void Region::holdWritten(int64_t bytes, std::span<const uint8_t> contents) {
 
 void Region::holdUnwritten(int64_t bytes) {
   end = begin + bytes;
-  words.assign(wordsFor(end), kPoisonWord);
+  // A widened load may reach into the padding.
+  words.assign(wordsFor(alignUp(end, kMaxAccessBytes)), kPoisonWord);
   doubts.assign(words.size(), ~0U);
   origins.clear();
 }

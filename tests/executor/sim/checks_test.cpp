@@ -291,8 +291,8 @@ TEST(Races, MemoryBarriersOrderTheirPhases) {
 TEST(Accesses, StayInBoundsAndAligned) {
   const string global = "illegal-access global-out-of-bounds";
   const string shared = "illegal-access shared-out-of-bounds";
-  const string three = ".shared .align 16 .u32 three[3];";
-  const string widened = "ld.shared.v4.u32 {r1, r2, r3, r0}, [three];";
+  const string three = " .align 16 .u32 three[3];";
+  const string widened = "ld.v4.u32 {r1, r2, r3, r0}, [three];";
   const string marked = ".pragma \"used_bytes_mask 0xfff\";";
   const string dynamic = ".extern .shared .align 16 .b8 dyn[];";
   check({
@@ -302,10 +302,15 @@ TEST(Accesses, StayInBoundsAndAligned) {
       {"null", global, {"ld.u32 r0, [0];"}},
       {"guarded", kClean, {"setp.gt.u32 p0, t, 99; @p0 ld.global.u32 r0, [in+1024];"}},
       {"shared", shared, {"ld.shared.u32 r0, [s+1024];"}},
-      {"a widened load", shared, {widened, 1, 1, three}},
-      {"that is marked so", kClean, {marked + widened, 1, 1, three}},
-      {"but the mark is for one load", shared, {marked + widened + widened, 1, 1, three}},
-      {"and its word is not loaded", kUnset, {marked + widened + use(), 1, 1, three}},
+      {"a widened load", global, {widened, 1, 1, ".global" + three}},
+      {"that is marked so", kClean, {marked + widened, 1, 1, ".global" + three}},
+      {"but the mark is for one load",
+       global,
+       {marked + widened + widened, 1, 1, ".global" + three}},
+      {"and its word is not loaded", kUnset, {marked + widened + use(), 1, 1, ".global" + three}},
+      {"in shared memory it needs no mark", kClean, {widened, 1, 1, ".shared" + three}},
+      {"unless its word is used", kUnwritten, {widened + use(), 1, 1, ".shared" + three}},
+      {"a store that wide", shared, {"st.v4.u32 [three], {t, t, t, t};", 1, 1, ".shared" + three}},
       {"shared, by a generic address", shared, {"cvta.shared.u64 d0, s; st.u32 [d0+1024], 0;"}},
       {"dynamic shared", kClean, {"st.shared.u32 [dyn+60], 0;", 1, 1, dynamic}},
       {"reserved shared", kClean, {"mov.u32 r0, %reserved_smem_offset_1; st.shared.u32 [r0], 0;"}},
