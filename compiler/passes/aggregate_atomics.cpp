@@ -70,12 +70,15 @@ Expr aggregate(const Expr& atomic, bool needsResult, Splitter& splitter, const F
   const auto rankAmong = [&](const Expr& lanes) {
     return popcount(Expr(Op::And, {lanes, earlier}));
   };
-  const auto timesAddend = [&](const Expr& count) {
-    return Expr(Op::Mul, {cast(count, atomic.element()), atomic[1]});
+  const auto timesAddend = [&](const Expr& lanes) {
+    return Expr(Op::Mul, {cast(lanes, atomic.element()), atomic[1]});
   };
 
   const Expr leads(Op::Eq, {rankAmong(peers), u32(0)});
-  const Expr add(Op::AtomicAdd, {atomic[0].withOperands(parts), timesAddend(popcount(peers))});
+  // The leader's shift loses no peer. It hides the count from ptxas 12.8 and 13.0, which take it to
+  // be the same in all lanes (crashes/ptxas-uniform-activemask.ptx).
+  const Expr count = popcount(Expr(Op::Shr, {peers, lane}));
+  const Expr add(Op::AtomicAdd, {atomic[0].withOperands(parts), timesAddend(count)});
   if (!needsResult) return ifElse(leads, Stmt(Op::Eval, {add}));
   const Expr base = splitter.branch({leads, {{}, add}, {{}, zeroOf(add.type())}});
   const Expr first = splitter.bind("first", Expr(Op::Shuffle, {base, lowestLane(peers), active}));
