@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cassert>
+#include <cmath>
 
 #include "ir/type_rules.h"
 
@@ -36,6 +37,12 @@ bool ownsTile(Op op, const std::vector<Node>& operands, const Attributes& attrib
   if (op == Op::Var) return attributes.variable && attributes.variable.type().isTile();
   return hasAny(infoOf(op).effects, Effects::Write) && !operands.empty() &&
          operands.front().type().rank() > 0;
+}
+
+// The two zeros are equal as numbers, but a bitcast tells them apart.
+bool isNegativeFloat(const Number& number) {
+  const double* value = std::get_if<double>(&number);
+  return value != nullptr && std::signbit(*value);
 }
 
 }  // namespace
@@ -127,6 +134,7 @@ Node Node::withLocation(Location location) const {
 bool Node::operator==(const Node& other) const {
   return data_ == other.data_ ||
          (op() == other.op() && depth() == other.depth() && attributes() == other.attributes() &&
+          isNegativeFloat(attributes().number) == isNegativeFloat(other.attributes().number) &&
           operands() == other.operands());
 }
 

@@ -26,6 +26,11 @@ TEST(Tree, ABrokenRuleMakesEveryNodeAboveItInvalid) {
   EXPECT_THAT(findTypeProblem(statement).value().message, HasSubstr("'+' needs numbers"));
 }
 
+TEST(Tree, TheTwoZerosAreDifferentLiterals) {
+  EXPECT_EQ(floatLiteral(0.0, ElementType::F32), literal(0, ElementType::F32));
+  EXPECT_NE(floatLiteral(-0.0, ElementType::F32), literal(0, ElementType::F32));
+}
+
 TEST(Tree, RewriteTurnsAStatementIntoManyOrNone) {
   const Kernel kernel = rewrite(kernelOf("barrier; if true { o = 1; }"), [](const Node& node) {
     if (node.is(Op::Barrier)) return Stmt();
