@@ -1,5 +1,3 @@
-foreach(folder sim gpu answers)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(sim)
+add_subdirectory(gpu)
+add_subdirectory(answers)
