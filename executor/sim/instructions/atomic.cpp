@@ -1,5 +1,6 @@
 // Atomic operations: `atom` and `red`.
 #include <algorithm>
+#include <utility>
 
 #include "executor/sim/instructions/float_format.h"
 #include "executor/sim/instructions/instructions.h"
@@ -47,6 +48,7 @@ struct AtomicForm {
   Operand result;
   Operand operand;
   Operand replacement;  // Of a compare-and-swap, whose operand is the expected value.
+  bool isInFunction;    // Its caller may then hold the loop.
 };
 
 class Atomic final : public Operation {
@@ -68,13 +70,22 @@ class Atomic final : public Operation {
   }
 
  private:
-  static void findRetryLoop(Warp& warp, int lane, Place place) {
+  // A load is exempt from all checks once it counts as a guess, so much must fit: the swap can come
+  // round again, and expects what its thread has just loaded from there, with no barrier since. In
+  // a swap of a byte or a half, only the rest of the word is the guess.
+  void findRetryLoop(Warp& warp, int lane, Place place) const {
+    Grid& grid = warp.grid();
     for (const RecentLoad& load : warp.recentLoads) {
-      if (!hasLane(load.lanes, lane) || load.places[lane].region != place.region ||
-          load.places[lane].offset != place.offset)
+      if (!hasLane(load.lanes, lane) || load.places[lane] != place ||
+          std::cmp_not_equal(8 * load.bytes, bits_) ||
+          load.barrierTime != warp.block().barrierTime())
         continue;
-      warp.grid().retryLoops.add(load.pc);
-      warp.grid().retryLoops.add(warp.site());
+      const uint32_t other =
+          (load.firstWords[lane] ^ warp.registers[form_.operand.slot][lane]) & lowBits(bits_);
+      const bool isGuess = other == 0 || (bits_ == 32 && (other >> 16 == 0 || other << 16 == 0));
+      if (!isGuess || !(form_.isInFunction || grid.canReach(warp.site(), warp.site()))) continue;
+      grid.retryLoops.add(load.pc);
+      grid.retryLoops.add(warp.site());
     }
   }
 
@@ -190,6 +201,7 @@ void decodeAtomic(Decoder& d) {
   form.operand = d.source(first + 1, form.type);
   if (form.update == Update::Swap) {
     form.replacement = d.source(first + 2, form.type);
+    form.isInFunction = !d.inKernel();
     d.program().hasCompareAndSwap = true;
   }
   if (releases) emitFence(d, form.strength);

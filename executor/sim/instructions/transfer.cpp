@@ -59,11 +59,12 @@ class Load final : public Operation {
   [[nodiscard]] std::span<const Operand> onlyEffects() const override { return transfer_.words; }
 
  private:
-  static void remember(Warp& warp, LaneMask lanes, const PerLane<Place>& places) {
+  void remember(Warp& warp, LaneMask lanes, const PerLane<Place>& places) const {
     const Region* region = places[firstLane(lanes)].region;
     if (!region || !region->shadow) return;
     if (warp.recentLoads.size() == kRecentLoads) warp.recentLoads.pop_front();
-    warp.recentLoads.push_back({warp.site(), lanes, places});
+    warp.recentLoads.push_back({warp.site(), lanes, transfer_.bytes, warp.block().barrierTime(),
+                                places, warp.registers[transfer_.words.front().slot]});
   }
 
   Transfer transfer_;

@@ -122,7 +122,8 @@ void Block::releaseIfComplete(Barrier& barrier) {
 void Block::checkNotBypassed(const Warp& waiter, bool wholeBlock) {
   for (const Stamp& store : lastStoresOfExited_) {
     const bool awaited = wholeBlock || store.thread - waiter.thread(0) < kLanes;
-    if (awaited && grid_->comesOnlyAfter(store.pc, waiter.site()))
+    if (awaited && grid_->canReach(waiter.site(), store.pc) &&
+        !grid_->canReach(store.pc, waiter.site()))
       grid_->reporter.bypassedBarrier(waiter.stamp(firstLane(waiter.live())), store);
   }
 }

@@ -163,10 +163,9 @@ bool Grid::hasSeenEnough() {
   return work - *workAtFinding_ > kWorkAfterFinding;
 }
 
-bool Grid::comesOnlyAfter(Pc later, Pc earlier) {
-  const auto [answer, isNew] = comesOnlyAfter_.try_emplace({later, earlier});
-  if (isNew)
-    answer->second = canReach(program, earlier, later) && !canReach(program, later, earlier);
+bool Grid::canReach(Pc from, Pc to) {
+  const auto [answer, isNew] = reachable_.try_emplace({from, to});
+  if (isNew) answer->second = sim::canReach(program, from, to);
   return answer->second;
 }
 

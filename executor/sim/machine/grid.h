@@ -48,8 +48,8 @@ class Grid {
   Time tick(Stamp at);
 
   [[nodiscard]] bool hasSeenEnough();
-  // Whether a step can follow another, and never lead back to it.
-  [[nodiscard]] bool comesOnlyAfter(Pc later, Pc earlier);
+  // As in control_flow.h, but it remembers its answers.
+  [[nodiscard]] bool canReach(Pc from, Pc to);
 
   const Program& program;
   const launch::Launch& launch;
@@ -83,7 +83,7 @@ class Grid {
   size_t loadedBlocks_ = 0;
   std::vector<Block*> idleBlocks_;
   std::optional<uint64_t> workAtFinding_;
-  std::map<std::pair<Pc, Pc>, bool> comesOnlyAfter_;
+  std::map<std::pair<Pc, Pc>, bool> reachable_;
 };
 
 }  // namespace tilefuzz::executor::sim

@@ -57,7 +57,10 @@ struct PendingCopy {
 struct RecentLoad {
   Pc pc = 0;
   LaneMask lanes = 0;
+  uint32_t bytes = 0;
+  Time barrierTime = kNever;
   PerLane<Place> places;
+  PerLane<uint32_t> firstWords;
 };
 
 class Warp {

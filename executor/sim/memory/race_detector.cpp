@@ -86,7 +86,7 @@ struct RaceDetector::Write {
   uint32_t bits;
 };
 
-Doubt RaceDetector::read(const Accessor& reader, Place place, uint32_t mask) {
+Doubt RaceDetector::judgeRead(const Accessor& reader, Place place, uint32_t mask) {
   Shadow& shadow = *place.region->shadow;
   Doubt doubt;
   shadow.forEachPart(place.word(), mask, [&](History& history, uint32_t part) {
@@ -128,8 +128,8 @@ const LateWrite* RaceDetector::findLateRival(const Accessor& accessor, Place pla
   return nullptr;
 }
 
-void RaceDetector::write(const Accessor& writer, Place place, uint32_t mask, uint32_t bits,
-                         uint32_t changed) {
+void RaceDetector::judgeWrite(const Accessor& writer, Place place, uint32_t mask, uint32_t bits,
+                              uint32_t changed) {
   place.region->shadow->forEachPart(place.word(), mask, [&](History& history, uint32_t part) {
     const Write write{writer, place, part, bits};
     if ((changed & part) != 0 || !options_.excusesSameValues)

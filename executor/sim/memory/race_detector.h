@@ -2,6 +2,7 @@
 // Two writes that race end the run, unless they write the same value.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "executor/sim/doubt.h"
@@ -47,9 +48,27 @@ class RaceDetector {
   RaceDetector(const SimulatorOptions& options, Reporter& reporter, const LateWrites& foreseen)
       : options_(options), reporter_(reporter), foreseen_(foreseen) {}
 
-  [[nodiscard]] Doubt read(const Accessor& reader, Place place, uint32_t mask);
+  [[nodiscard]] Doubt read(const Accessor& reader, Place place, uint32_t mask) {
+    History* history = quietHistory(reader, place, mask);
+    if (!history) return judgeRead(reader, place, mask);
+    Span& reads = history->reads;
+    const Stamp& stamp = reader.stamp;
+    if (reader.plainlyFollows(reads))
+      reads = {stamp.thread, stamp.thread, stamp.time};
+    else if (reads.time == stamp.time)
+      reads = {std::min(reads.first, stamp.thread), std::max(reads.last, stamp.thread), stamp.time};
+    else
+      return judgeRead(reader, place, mask);
+    return {};
+  }
   // `changed` has the bits in which the write differs from what is there.
-  void write(const Accessor& writer, Place place, uint32_t mask, uint32_t bits, uint32_t changed);
+  void write(const Accessor& writer, Place place, uint32_t mask, uint32_t bits, uint32_t changed) {
+    History* history = quietHistory(writer, place, mask);
+    if (history && changed != 0 && writer.plainlyFollows(history->reads))
+      history->write = writer.stamp;
+    else
+      judgeWrite(writer, place, mask, bits, changed);
+  }
   // The thread has waited for its asynchronous copy to this word.
   void land(const Accessor& copier, Place place);
   // The doubt that later writes cast on a read. `read` includes it.
@@ -59,6 +78,19 @@ class RaceDetector {
 
  private:
   struct Write;
+
+  // The word's history, if this is a plain access to all of it that plainly follows its last write.
+  // Nearly all accesses are, and need no more than a new stamp.
+  [[nodiscard]] History* quietHistory(const Accessor& accessor, Place place, uint32_t mask) const {
+    if (mask != ~0U || accessor.isStrong() || foreseen_.size() > 0) return nullptr;
+    History* history = place.region->shadow->simple(place.word());
+    if (!history) return nullptr;
+    const Stamp& write = history->write;
+    return accessor.plainlyFollows({write.thread, write.thread, write.time}) ? history : nullptr;
+  }
+  [[nodiscard]] Doubt judgeRead(const Accessor& reader, Place place, uint32_t mask);
+  void judgeWrite(const Accessor& writer, Place place, uint32_t mask, uint32_t bits,
+                  uint32_t changed);
 
   [[nodiscard]] const LateWrite* findLateRival(const Accessor& accessor, Place place, uint32_t mask,
                                                uint32_t bits, uint32_t unknown) const;

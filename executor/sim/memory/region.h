@@ -46,6 +46,8 @@ struct Place {
   Region* region = nullptr;
   uint32_t offset = 0;
 
+  bool operator==(const Place&) const = default;
+
   [[nodiscard]] uint32_t word() const { return offset / 4; }
   [[nodiscard]] int shift() const { return static_cast<int>(offset % 4) * 8; }
   [[nodiscard]] Place wordsOn(size_t count) const {

@@ -193,6 +193,24 @@ TEST(Races, OfAtomics) {
   });
 }
 
+TEST(Races, OnlyTheGuessOfARetryLoopIsExempt) {
+  // The load of the own word races with a neighbour's store, and a swap of that word follows.
+  const auto then = [](const string& load, const string& between, const string& expected,
+                       bool loops) {
+    return Kernel{"xor.b32 r8, myS, 4; st.shared.u32 [r8], t; " + load + " r0, [myS];" + use() +
+                  between + "L: atom.shared.cas.b32 r1, [myS], " + expected + ", r0;" +
+                  (loops ? "setp.eq.u32 p0, t, 99; @p0 bra L;" : "")};
+  };
+  const string word = "ld.shared.u32";
+  check({
+      {"all fits", kClean, then(word, "bar.warp.sync -1;", "r0", true)},
+      {"no loop", kSharedRace, then(word, "bar.warp.sync -1;", "r0", false)},
+      {"a barrier between", kSharedRace, then(word, bar(), "r0", true)},
+      {"another value", kSharedRace, then(word, "bar.warp.sync -1;", "-1", true)},
+      {"another width", kSharedRace, then("ld.shared.u16", "bar.warp.sync -1;", "r0", true)},
+  });
+}
+
 TEST(Races, FencesPublishThroughFlags) {
   // Block 0 waits for block 1, so the two must run side by side.
   const auto message = [](const string& send, const string& receive, int threads = 1) {
