@@ -5,8 +5,8 @@
 //   if c { A; B; } else { A; C; }      =>   A; if c { B; } else { C; }
 //
 // The condition of the first is now evaluated even if the loop is empty, so it must always be
-// defined. It must be uniform too, unless the loop is not. A common head may not write what the
-// condition reads. Large bodies and `stages` loops are not copied.
+// defined. It must be uniform too, if anything in the loop depends on that. A common head may not
+// write what the condition reads. Large bodies and `stages` loops are not copied.
 #include <array>
 
 #include "compiler/analysis/editing.h"
@@ -46,20 +46,28 @@ class BranchHoister {
   }
 
  private:
+  // Tiles and barriers do, and so do the order of shared accesses and a variable that is uniform.
+  [[nodiscard]] bool needsUniformConditions(const Stmt& loop) const {
+    const VariableSet locals = declaredIn(loop);
+    return contains(loop, [&](const Node& node) {
+      if (node.holdsTile() || node.is(Op::Barrier) || node.is(Op::Shared) || node.type().isShared())
+        return true;
+      const bool assignsVariable = node.info().rule == Rule::Assign && !isAccess(node);
+      return assignsVariable && !locals.contains(node[0].variable()) &&
+             uniformity_.isUniform(node[0]);
+    });
+  }
+
   [[nodiscard]] std::optional<Stmt> unswitch(const Stmt& loop) const {
     const Stmt& body = loop[3];
     if (loop.hint(HintKind::Stages) || copyCost(loop) > kMaxCopyCost) return std::nullopt;
     const VariableSet written =
         faults_.has(kUnswitchOnAssigned) ? declaredIn(loop) : footprints_.writes(loop);
-    // Loads in the bounds would lose their order with the body under a condition that varies.
-    const bool divergent =
-        !uniformity_.isUniform(ref(loop.variable())) &&
-        (loop[0].effects() | loop[1].effects() | loop[2].effects()) == Effects::Pure;
     for (size_t i = 0; i < body.size(); ++i) {
       if (!body[i].is(Op::If)) continue;
       const Expr& condition = body[i][0];
       if (!isAlwaysDefined(condition) || footprints_.reads(condition).intersects(written) ||
-          !(divergent || uniformity_.isUniform(condition)))
+          (!uniformity_.isUniform(condition) && needsUniformConditions(loop)))
         continue;
       const auto taking = [&](const Stmt& side) {
         return freshCopy(loop.withOperand(3, body.withOperand(i, side)));
