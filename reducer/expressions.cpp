@@ -45,6 +45,8 @@ std::vector<ir::Expr> bypassesOf(const ir::Node& node) {
   if (node.is(Op::Index) && node.type().rank() > 0 && node.type().isPlace()) return {node[0]};
   if (node.is(Op::Load) || !(node.type().isValue() || node.type().isRecord())) return {};
   std::vector<ir::Expr> operands;
+  if (node.is(Op::Cast) && node.element() == ElementType::Bool)
+    operands.emplace_back(Op::Ne, std::vector{node[0], ir::literal(0, node[0].element())});
   for (const ir::Expr& operand : node.operands()) {
     const ir::Expr value = ir::read(operand);
     if (value.is(Op::Literal) || value.type().kind != node.type().kind) continue;
