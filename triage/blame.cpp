@@ -11,13 +11,8 @@ using targets::PassNames;
 constexpr std::string_view kLlvm = "llvm";
 
 bool failsWithout(Judge& judge, const Case& failure, const PassNames& disabled) {
-  const Outcome outcome =
-      judge.retry(failure.outcome, failure.kernel, failure.expectation, disabled);
-  if (failure.outcome.verdict() == Verdict::CompilerCrash ||
-      outcome.verdict() == Verdict::CompilerCrash)
-    return failsLike(outcome, failure.outcome);
-  // Wrong code may show in another way when other passes have worked on it.
-  return isFinding(outcome.verdict());
+  return goesWrongLike(judge.retry(failure.outcome, failure.kernel, failure.expectation, disabled),
+                       failure.outcome);
 }
 
 }  // namespace
@@ -54,7 +49,7 @@ Blame blame(Judge& judge, const Case& failure) {
     result.accomplices.push_back(*pass);
   }
   if (result.culprit == kLlvm && !result.accomplices.empty() &&
-      failure.outcome.verdict() != Verdict::CompilerCrash)
+      isWrongCode(failure.outcome.verdict()))
     std::swap(result.culprit, result.accomplices.back());
   return result;
 }
@@ -62,8 +57,7 @@ Blame blame(Judge& judge, const Case& failure) {
 std::string signatureOf(const Outcome& failure, const std::string& culprit) {
   const std::array vague = {kLlvm, kBackEnd, kExecutors, kAssembler, kUnrepeatable};
   const Verdict verdict = failure.verdict();
-  const bool wrongCode = isFinding(verdict) && verdict != Verdict::CompilerCrash;
-  if (wrongCode && std::ranges::count(vague, culprit) == 0) return culprit;
+  if (isWrongCode(verdict) && std::ranges::count(vague, culprit) == 0) return culprit;
   return fmt::format("{} {} {}", culprit, nameOf(verdict),
                      verdict == Verdict::Mismatch ? "" : failure.judgement.kind);
 }

@@ -9,4 +9,9 @@ bool failsLike(const Outcome& outcome, const Outcome& failure) {
   return failure.verdict() == Verdict::Mismatch || outcome.judgement.kind == failure.judgement.kind;
 }
 
+bool goesWrongLike(const Outcome& outcome, const Outcome& failure) {
+  return isWrongCode(failure.verdict()) ? isWrongCode(outcome.verdict())
+                                        : failsLike(outcome, failure);
+}
+
 }  // namespace tilefuzz::triage

@@ -27,7 +27,14 @@ struct Outcome {
   [[nodiscard]] Verdict verdict() const { return judgement.verdict; }
 };
 
+[[nodiscard]] inline bool isWrongCode(Verdict verdict) {
+  return isFinding(verdict) && verdict != Verdict::CompilerCrash;
+}
+
 // Whether `outcome` shows the bug that `failure` shows, as far as the symptoms tell.
 [[nodiscard]] bool failsLike(const Outcome& outcome, const Outcome& failure);
+// Likewise, for an outcome with other passes at work, which may make wrong code show in another
+// way.
+[[nodiscard]] bool goesWrongLike(const Outcome& outcome, const Outcome& failure);
 
 }  // namespace tilefuzz::triage

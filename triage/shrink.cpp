@@ -5,26 +5,41 @@
 namespace tilefuzz::triage {
 namespace {
 
-// Passes whose absence cures the failure. Empty if we know of none.
-targets::PassNames findCure(Judge& judge, const Case& failure) {
-  auto [culprit, cure] = blame(judge, failure);
-  if (std::ranges::count(judge.target().passes(), culprit) == 0) return {};
-  cure.push_back(culprit);
-  const Outcome without = judge.retry(failure.outcome, failure.kernel, failure.expectation, cure);
-  return failsLike(without, failure.outcome) ? targets::PassNames() : cure;
+// With these passes off, a failure's bug shows, or else it does not.
+struct Probe {
+  targets::PassNames disabled;
+  bool fails = false;
+};
+
+// One probe keeps out the bugs of later passes than the suspects, and one those of all the others.
+std::vector<Probe> probesFor(Judge& judge, const Case& failure) {
+  auto [culprit, suspects] = blame(judge, failure);
+  suspects.push_back(culprit);
+  targets::PassNames later = judge.target().passes();
+  const auto last =
+      std::find_first_of(later.rbegin(), later.rend(), suspects.begin(), suspects.end());
+  if (last == later.rend()) return {};
+  later.erase(later.begin(), last.base());
+  suspects.insert(suspects.end(), later.begin(), later.end());
+  return {{later, true}, {suspects, false}};
 }
 
 }  // namespace
 
 Shrunk shrink(Judge& judge, const Case& failure, const reducer::Options& options) {
-  const targets::PassNames cure = findCure(judge, failure);
+  const auto meets = [&](const reducer::Candidate& candidate, const Probe& probe) {
+    return probe.fails == goesWrongLike(judge.retry(failure.outcome, candidate.kernel,
+                                                    candidate.expectation, probe.disabled),
+                                        failure.outcome);
+  };
+  std::vector<Probe> probes = probesFor(judge, failure);
+  const reducer::Candidate original{failure.kernel, failure.expectation};
+  std::erase_if(probes, [&](const Probe& probe) { return !meets(original, probe); });
+
   const auto stillFails = [&](const reducer::Candidate& candidate) {
-    const auto failsWithout = [&](const targets::PassNames& disabled) {
-      return failsLike(
-          judge.retry(failure.outcome, candidate.kernel, candidate.expectation, disabled),
-          failure.outcome);
-    };
-    return failsWithout({}) && (cure.empty() || !failsWithout(cure));
+    return failsLike(judge.retry(failure.outcome, candidate.kernel, candidate.expectation),
+                     failure.outcome) &&
+           std::ranges::all_of(probes, [&](const Probe& probe) { return meets(candidate, probe); });
   };
   const reducer::Reduction reduction = reducer::reduce(failure.kernel, stillFails, options);
 

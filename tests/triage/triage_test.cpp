@@ -123,6 +123,13 @@ TEST(Shrink, DoesNotSlideToAnotherBugWithTheSameSymptom) {
   EXPECT_EQ(ir::countStatements(shrunk.failure.kernel), 1);
 }
 
+TEST(Shrink, KeepsTheEarlierOfTwoBugsThatOneProgramShows) {
+  Judge judge = scriptedJudge([](const ir::Kernel& kernel, const IsOn& on) {
+    return on("c") || (on("a") && holds(kernel, ir::Op::Xor)) ? Race : Match;
+  });
+  EXPECT_EQ(shrink(judge, judge.examine(program()), {}).blame.culprit, "a");
+}
+
 TEST(Describe, QuotesACommandForTheShell) {
   EXPECT_EQ(commandFor("run", "it's here.tile", {.faults = {"f"}}),
             R"(tilefuzz run 'it'\''s here.tile' --fault f)");
