@@ -92,7 +92,7 @@ std::optional<Finding> find(const Settings& settings, std::string_view fault, ui
                        .reduce = settings.reduce});
     std::ignore = llvm::sys::fs::remove_directories(folder);
     std::vector<Finding> findings = orThrow(summary).findings;
-    std::ranges::sort(findings, {}, [](const Finding& finding) { return finding.first->seconds; });
+    std::ranges::sort(findings, {}, &Finding::firstSeconds);
     for (const Finding& finding : findings) {
       const ir::Kernel repro = orThrow(ir::parse({"repro", finding.repro.program}));
       if (faultless.examine(repro).outcome.verdict() == Verdict::Match) return finding;
@@ -116,8 +116,8 @@ struct Figures {
   int rightlyBlamed = 0;
 
   void add(const std::optional<Finding>& finding, std::string_view pass) {
-    seconds.push_back(finding ? finding->first->seconds : HUGE_VAL);
-    programs.push_back(finding ? finding->first->position + 1 : HUGE_VAL);
+    seconds.push_back(finding ? finding->firstSeconds : HUGE_VAL);
+    programs.push_back(finding ? finding->programs.begin()->first + 1 : HUGE_VAL);
     if (!finding) return;
     statements.push_back(finding->repro.statements);
     queries.push_back(finding->repro.queries);

@@ -78,6 +78,8 @@ class Campaign {
     summary_.interrupted = interrupted();
     summary_.distinctPrograms = store_.distinctPrograms();
     checkpoint(/*finished=*/!summary_.interrupted);
+    if (summary_.interrupted) showUnreduced();
+    for (const Finding& finding : summary_.findings) folder_.writeOthers(finding);
     return summary_;
   }
 
@@ -127,6 +129,10 @@ class Campaign {
     const Sample sample = samples_.front();
     samples_.pop_front();
     if (!sample.repeat) ++reducing_;
+    if (!plan_.reduce && sample.night == store_.night().number) {
+      reduced(sample, {.failure = sample.failure});
+      return true;
+    }
     const double seconds = std::clamp(secondsLeft() + kGraceSeconds, 1.0, kLongestReductionSeconds);
     pool_.start({Revisit{sample.failure.program, plan_.reduce ? seconds : 0},
                  [this, sample](const Answer& answer) { reduced(sample, answer); },
@@ -204,20 +210,51 @@ class Campaign {
     }
     store_.settle(sample, finding);
     checkpoint();
+    // An interrupted run may have shown the sample under a blame that its repro does not bear out.
+    const std::string shown = idOf(sample.failure);
+    if (findingWith(shown) == nullptr) folder_.remove(shown);
+  }
+
+  // Reports each failure that awaits reduction as a finding. The store still has it as a sample.
+  void showUnreduced() {
+    for (const Sample& sample : store_.pendingSamples()) {
+      std::optional<Finding> finding =
+          sample.repeat ? std::nullopt : improvedBy(sample.failure, sample);
+      if (!finding) continue;
+      store_.countSightings(*finding);
+      folder_.write(*finding, plan_.setup);
+      std::erase_if(summary_.findings, [&](const Finding& old) { return old.id == finding->id; });
+      summary_.findings.push_back(*finding);
+    }
+  }
+
+  [[nodiscard]] std::string idOf(const Failure& failure) const {
+    return findingId(survey_.target.name, failure.signature);
+  }
+
+  [[nodiscard]] const Finding* findingWith(const std::string& id) const {
+    const auto found = std::ranges::find(summary_.findings, id, &Finding::id);
+    return found == summary_.findings.end() ? nullptr : &*found;
+  }
+
+  // The finding that a sample's repro makes or changes. Nothing if it has a better one.
+  [[nodiscard]] std::optional<Finding> improvedBy(const Failure& repro,
+                                                  const Sample& sample) const {
+    Finding finding{idOf(repro), State::New, repro, sample.failure.program};
+    if (const Finding* old = findingWith(finding.id)) {
+      if (old->state != State::Fixed && !repro.isBetterReproThan(old->repro)) return std::nullopt;
+      finding.state = old->state == State::Fixed ? State::Returned : old->state;
+    }
+    return finding;
   }
 
   // Gives the finding's id.
   std::string file(const Failure& repro, const Sample& sample) {
-    Finding finding{findingId(survey_.target.name, repro.signature), State::New, repro,
-                    sample.failure.program};
-    const auto old = std::ranges::find(summary_.findings, finding.id, &Finding::id);
-    if (old != summary_.findings.end()) {
-      if (old->state != State::Fixed && !repro.isBetterReproThan(old->repro)) return finding.id;
-      finding.state = old->state == State::Fixed ? State::Returned : old->state;
+    if (const std::optional<Finding> finding = improvedBy(repro, sample)) {
+      folder_.write(*finding, plan_.setup);
+      store_.save(*finding);
     }
-    folder_.write(finding, plan_.setup);
-    store_.save(finding);
-    return finding.id;
+    return idOf(repro);
   }
 
   const Plan& plan_;
@@ -229,8 +266,8 @@ class Campaign {
   Pool pool_;
 
   const double earlierSeconds_ = store_.night().seconds;
-  Summary summary_{.passes = survey_.passes,
-                   .executors = survey_.executors};  // As of the last checkpoint.
+  // As of the last checkpoint.
+  Summary summary_{.passes = survey_.passes, .executors = survey_.executors};
   std::vector<Finding> toReplay_ = store_.earlierFindings();
   std::deque<Sample> samples_ = store_.pendingSamples();
   const std::vector<bool> recorded_ = store_.recordedPrograms();  // By earlier runs.

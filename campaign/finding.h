@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -33,19 +33,14 @@ enum class State : uint8_t { New, Known, Fixed, Returned };
   return state == State::New || state == State::Returned;
 }
 
-// When a night first met a failure.
-struct Sighting {
-  int64_t position = 0;  // Of the program.
-  double seconds = 0;
-};
-
 struct Finding {
   std::string id;
   State state = State::New;
   Failure repro;
-  std::string original;  // The program that the repro was reduced from.
-  int64_t count = 0;     // Of the night's programs that failed so.
-  std::optional<Sighting> first;
+  std::string original;                     // The program that the repro was reduced from.
+  int64_t count = 0;                        // Of the night's programs that failed so.
+  double firstSeconds = 0;                  // The night's time at the first of them.
+  std::map<int64_t, std::string> programs;  // The first few of them, by position.
 };
 
 // The same on every machine and in every night.

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 #include <sys/file.h>
 
 #include <algorithm>
@@ -20,14 +21,15 @@ std::string inside(const std::string& folder, const std::string& name) {
   return folder + (folder.ends_with('/') ? "" : "/") + name;
 }
 
-std::string folderOf(const std::string& folder, const Finding& finding) {
-  return inside(folder, "findings/" + finding.id);
+std::string folderOf(const std::string& folder, const std::string& findingId) {
+  return inside(folder, "findings/" + findingId);
 }
 
 }  // namespace
 
 std::string reproPath(const std::string& folder, const Finding& finding) {
-  return folderOf(folder, finding) + (finding.repro.reduced ? "/reduced.tile" : "/original.tile");
+  return folderOf(folder, finding.id) +
+         (finding.repro.reduced ? "/reduced.tile" : "/original.tile");
 }
 
 std::string reportOn(const std::string& folder, const Finding& finding,
@@ -51,7 +53,7 @@ Folder::Folder(std::string path) : path_(std::move(path)) {
 }
 
 void Folder::write(const Finding& finding, const triage::Setup& setup) const {
-  const std::string folder = folderOf(path_, finding);
+  const std::string folder = folderOf(path_, finding.id);
   orAbort(makeFolder(folder));
   orAbort(writeFile(folder + "/original.tile", finding.original));
   if (finding.repro.reduced)
@@ -59,6 +61,21 @@ void Folder::write(const Finding& finding, const triage::Setup& setup) const {
   else
     std::remove((folder + "/reduced.tile").c_str());
   orAbort(writeFile(folder + "/report.txt", reportOn(path_, finding, setup)));
+}
+
+void Folder::writeOthers(const Finding& finding) const {
+  if (finding.programs.empty()) return;
+  const std::string folder = folderOf(path_, finding.id) + "/others";
+  std::ignore = llvm::sys::fs::remove_directories(folder);
+  for (const auto& [position, program] : finding.programs) {
+    if (program == finding.original) continue;
+    orAbort(makeFolder(folder));
+    orAbort(writeFile(fmt::format("{}/{}.tile", folder, position), program));
+  }
+}
+
+void Folder::remove(const std::string& findingId) const {
+  std::ignore = llvm::sys::fs::remove_directories(folderOf(path_, findingId));
 }
 
 void Folder::writeUnjudged(const std::string& reason, const std::string& account,

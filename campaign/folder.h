@@ -1,7 +1,7 @@
 // The files of a campaign. Each failure throws `Abort`.
 //
 //   store.sqlite
-//   findings/ID/original.tile, reduced.tile, report.txt
+//   findings/ID/original.tile, reduced.tile, report.txt, others/POSITION.tile
 //   unjudged/REASON.tile
 #pragma once
 
@@ -30,6 +30,9 @@ class Folder {
   [[nodiscard]] std::string storePath() const { return path_ + "/store.sqlite"; }
 
   void write(const Finding& finding, const triage::Setup& setup) const;
+  // Its other failing programs take the place of those from earlier nights.
+  void writeOthers(const Finding& finding) const;
+  void remove(const std::string& findingId) const;
   // One example for each reason. `account` becomes a comment.
   void writeUnjudged(const std::string& reason, const std::string& account,
                      const std::string& program) const;

@@ -15,6 +15,8 @@ constexpr int64_t kFormatVersion = 1;
 constexpr int64_t kNightsWithPrograms = 7;
 // Each sample of a signature stands for this many times as many failures as the one before.
 constexpr int64_t kSampleSpacing = 32;
+// How many of its failing programs a finding lists and keeps.
+constexpr int64_t kMostSightings = 20;
 
 constexpr const char* kSchema = R"(
 CREATE TABLE nights (
@@ -27,13 +29,18 @@ CREATE TABLE counts (
   night INTEGER, topic TEXT, name TEXT, amount INTEGER,
   PRIMARY KEY (night, topic, name)) WITHOUT ROWID;
 CREATE TABLE samples (
-  id INTEGER PRIMARY KEY, night INTEGER, position INTEGER, found_after REAL, hits INTEGER,
+  id INTEGER PRIMARY KEY, night INTEGER, found_after REAL, hits INTEGER DEFAULT 0,
   quota INTEGER, pending INTEGER DEFAULT 1, finding TEXT, {0});
+CREATE TABLE sightings (sample INTEGER, position INTEGER, program TEXT);
 CREATE TABLE findings (id TEXT PRIMARY KEY, target TEXT, original TEXT, {0});
 CREATE TABLE states (
   finding TEXT, night INTEGER, state TEXT, PRIMARY KEY (finding, night)) WITHOUT ROWID;
 PRAGMA user_version = {1};
 )";
+
+// Tonight's samples of a finding: by its id, or by its signature while they await their reduction.
+constexpr std::string_view kSamplesOfFinding =
+    "night = ? AND iif(finding IS NULL, pending AND signature = ?, finding = ?)";
 
 constexpr std::string_view kFailureColumns =
     "signature, verdict, blame, report, program, statements, reduced, queries, reduce_seconds";
@@ -115,6 +122,7 @@ void Store::startNight(const std::string& setup, uint64_t seed) {
                       .value();
   database_.run("DELETE FROM programs WHERE night <= ?", {night_.number - kNightsWithPrograms});
   database_.run("DELETE FROM samples WHERE NOT pending OR finding IS NOT NULL");
+  database_.run("DELETE FROM sightings");
 }
 
 void Store::commit(double seconds, bool finished) {
@@ -167,35 +175,38 @@ bool Store::matchedOnEarlierNight(int64_t position, uint64_t hash) {
 }
 
 std::optional<Sample> Store::addFailure(const Failure& failure, std::optional<Sighting> sighting) {
-  const int64_t hits = sighting ? 1 : 0;
-  std::optional<int64_t> latest;
+  int64_t id = 0;
   int64_t quota = 1;
   bool due = true;
   std::string finding;
   database_.run(
-      "SELECT id, quota, hits >= quota AND NOT pending, finding FROM samples "
-      "WHERE night = ? AND signature = ? ORDER BY id DESC LIMIT 1",
-      {night_.number, failure.signature}, [&](Row& row) {
-        latest = row.integer();
+      "SELECT id, iif(verdict = ?3, quota, 1), (verdict != ?3 OR hits >= quota) AND NOT pending, "
+      "finding FROM samples WHERE night = ?1 AND signature = ?2 "
+      "ORDER BY verdict = ?3 DESC, id DESC LIMIT 1",
+      {night_.number, failure.signature, nameOf(failure.verdict)}, [&](Row& row) {
+        id = row.integer();
         quota = row.integer();
         due = row.integer() != 0;
         finding = row.text();
       });
-  if (!due) {
-    database_.run("UPDATE samples SET hits = hits + ? WHERE id = ?", {hits, *latest});
-    return std::nullopt;
+  if (due) {
+    const std::string insert =
+        "INSERT INTO samples (night, quota, finding) VALUES (?, ?, nullif(?, '')) RETURNING id";
+    id = database_.integer(insert, {night_.number, quota * kSampleSpacing, finding}).value();
+    writeFailure(database_, "samples", id, failure);
   }
-  const int64_t id = database_
-                         .integer(
-                             "INSERT INTO samples (night, hits, quota, finding) "
-                             "VALUES (?, ?, ?, nullif(?, '')) RETURNING id",
-                             {night_.number, hits, quota * kSampleSpacing, finding})
-                         .value();
-  if (sighting)
-    database_.run("UPDATE samples SET position = ?, found_after = ? WHERE id = ?",
-                  {sighting->position, sighting->seconds, id});
-  writeFailure(database_, "samples", id, failure);
+  if (sighting) addSighting(id, *sighting, failure.program);
+  if (!due) return std::nullopt;
   return Sample{id, night_.number, failure, !finding.empty()};
+}
+
+void Store::addSighting(int64_t sample, const Sighting& sighting, const std::string& program) {
+  const std::optional<int64_t> hits = database_.integer(
+      "UPDATE samples SET hits = hits + 1, found_after = coalesce(found_after, ?) WHERE id = ? "
+      "RETURNING hits",
+      {sighting.seconds, sample});
+  if (hits <= kMostSightings)
+    database_.run("INSERT INTO sightings VALUES (?, ?, ?)", {sample, sighting.position, program});
 }
 
 std::deque<Sample> Store::pendingSamples() {
@@ -220,15 +231,23 @@ std::vector<Finding> Store::earlierFindings() { return selectFindings(/*tonight=
 
 std::vector<Finding> Store::findings() {
   std::vector<Finding> findings = selectFindings(/*tonight=*/true);
-  for (Finding& finding : findings)
-    database_.run(
-        "SELECT sum(hits), min(position), min(found_after) FROM samples "
-        "WHERE night = ? AND finding = ? HAVING count(position) > 0",
-        {night_.number, finding.id}, [&](Row& row) {
-          finding.count = row.integer();
-          finding.first = {row.integer(), row.real()};
-        });
+  for (Finding& finding : findings) countSightings(finding);
   return findings;
+}
+
+void Store::countSightings(Finding& finding) {
+  const Database::Values key = {night_.number, finding.repro.signature, finding.id};
+  database_.run(
+      fmt::format("SELECT sum(hits), min(found_after) FROM samples WHERE {}", kSamplesOfFinding),
+      key, [&](Row& row) {
+        finding.count = row.integer();
+        finding.firstSeconds = row.real();
+      });
+  finding.programs.clear();
+  database_.run(fmt::format("SELECT position, sightings.program FROM sightings JOIN samples "
+                            "ON sample = id WHERE {} ORDER BY position LIMIT {}",
+                            kSamplesOfFinding, kMostSightings),
+                key, [&](Row& row) { finding.programs.insert({row.integer(), row.text()}); });
 }
 
 std::vector<Finding> Store::selectFindings(bool tonight) {

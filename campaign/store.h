@@ -17,6 +17,12 @@
 
 namespace tilefuzz::campaign {
 
+// When a search met a failure.
+struct Sighting {
+  int64_t position = 0;  // Of the program.
+  double seconds = 0;
+};
+
 // A failure that is kept for reduction. It stands for the later ones of its signature.
 struct Sample {
   int64_t id = 0;
@@ -44,8 +50,8 @@ class Store {
   [[nodiscard]] int64_t distinctPrograms();
   [[nodiscard]] bool matchedOnEarlierNight(int64_t position, uint64_t hash);
 
-  // It becomes a sample if it is the night's first of its signature, and ever more rarely after
-  // that. The position of a replayed repro is not given.
+  // It becomes a sample if it is the night's first of its signature and verdict, and ever more
+  // rarely after that. A replayed repro has no sighting.
   std::optional<Sample> addFailure(const Failure& failure, std::optional<Sighting> sighting);
   // Those that await reduction, also from nights that were cut short.
   [[nodiscard]] std::deque<Sample> pendingSamples();
@@ -57,11 +63,14 @@ class Store {
   [[nodiscard]] std::vector<Finding> earlierFindings();
   // The others, in the order of their ids.
   [[nodiscard]] std::vector<Finding> findings();
+  // Fills in what tonight's search has met of it.
+  void countSightings(Finding& finding);
   void save(const Finding& finding);
 
  private:
   void checkFormat(const std::string& path);
   void startNight(const std::string& setup, uint64_t seed);
+  void addSighting(int64_t sample, const Sighting& sighting, const std::string& program);
   [[nodiscard]] std::vector<Finding> selectFindings(bool tonight);
 
   Database database_;

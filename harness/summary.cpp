@@ -27,10 +27,11 @@ std::string listed(const campaign::Counts& counts) {
 std::string describeFinding(const Plan& plan, const Finding& finding) {
   if (finding.state == State::Fixed)
     return fmt::format("fixed finding {} in {}\n\n", finding.id, finding.repro.blame);
-  return fmt::format("{} finding {}: {}, from {}\n{}\n", nameOf(finding.state), finding.id,
-                     counted(finding.repro.statements, "statement"),
-                     finding.count == 0 ? "an earlier night" : counted(finding.count, "program"),
-                     campaign::reportOn(plan.folder, finding, plan.setup));
+  return fmt::format(
+      "{} finding {}: {}, from {}\n{}\n", nameOf(finding.state), finding.id,
+      counted(finding.repro.statements, "statement") + (finding.repro.reduced ? "" : " unreduced"),
+      finding.count == 0 ? "an earlier night" : counted(finding.count, "program"),
+      campaign::reportOn(plan.folder, finding, plan.setup));
 }
 
 std::string describeTimes(const Summary& summary) {
@@ -77,10 +78,10 @@ json::Object jsonOf(const Plan& plan, const Finding& finding) {
                       {"reduced", repro.reduced},
                       {"queries", repro.queries},
                       {"reduce_seconds", repro.seconds}};
-  if (finding.first) {
-    object["first_index"] = finding.first->position;
-    object["first_seconds"] = finding.first->seconds;
-  }
+  json::Array indices;
+  for (const auto& [position, program] : finding.programs) indices.push_back(position);
+  object["indices"] = std::move(indices);
+  if (finding.count > 0) object["first_seconds"] = finding.firstSeconds;
   return object;
 }
 

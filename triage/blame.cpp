@@ -15,9 +15,7 @@ bool failsWithout(Judge& judge, const Case& failure, const PassNames& disabled) 
                        failure.outcome);
 }
 
-}  // namespace
-
-std::string locate(Judge& judge, const Case& failure) {
+std::string firstWrongPass(Judge& judge, const Case& failure) {
   if (failure.outcome.disagreement) return std::string(kExecutors);
   if (failure.outcome.judgement.kind.starts_with(kAssembler)) return std::string(kAssembler);
   const PassNames passes = judge.target().passes();
@@ -35,8 +33,8 @@ std::string locate(Judge& judge, const Case& failure) {
   return least > passes.size() ? std::string(kUnrepeatable) : passes[least - 1];
 }
 
-Blame blame(Judge& judge, const Case& failure) {
-  Blame result{locate(judge, failure)};
+Blame withAccomplices(Judge& judge, const Case& failure, const std::string& firstWrong) {
+  Blame result{firstWrong};
   const PassNames passes = judge.target().passes();
   const auto last = std::ranges::find(passes, result.culprit);
   if (last == passes.end()) return result;
@@ -52,6 +50,17 @@ Blame blame(Judge& judge, const Case& failure) {
       isWrongCode(failure.outcome.verdict()))
     std::swap(result.culprit, result.accomplices.back());
   return result;
+}
+
+}  // namespace
+
+std::string locate(Judge& judge, const Case& failure) {
+  const std::string firstWrong = firstWrongPass(judge, failure);
+  return firstWrong == kLlvm ? withAccomplices(judge, failure, firstWrong).culprit : firstWrong;
+}
+
+Blame blame(Judge& judge, const Case& failure) {
+  return withAccomplices(judge, failure, firstWrongPass(judge, failure));
 }
 
 std::string signatureOf(const Outcome& failure, const std::string& culprit) {

@@ -23,11 +23,10 @@ struct Blame {
   targets::PassNames accomplices;  // The other passes without which it does not fail.
 };
 
-// The pass at which a failing program first goes wrong. It takes about five compilations.
-[[nodiscard]] std::string locate(Judge& judge, const Case& failure);
-
-// It takes one more compilation for each earlier pass, and is surest on a reduced program.
+// It takes a compilation for each pass, and is surest on a reduced program.
 [[nodiscard]] Blame blame(Judge& judge, const Case& failure);
+// The culprit alone, which mostly takes about five compilations.
+[[nodiscard]] std::string locate(Judge& judge, const Case& failure);
 
 // Failures with one signature count as one bug. A pass's slip may show as a wrong value in one
 // program and as a race in the next, so the symptom counts only where the culprit says little.

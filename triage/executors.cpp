@@ -80,7 +80,13 @@ std::string Executors::names() const {
 Outcome Executors::run(const Source& code, const launch::Launch& launch, const Check& check,
                        const Conditions& conditions) const {
   Outcome outcome;
-  Attempt first = attempt(simulator ? *simulator : *gpu, code, launch, check, outcome);
+  const auto onGpu = [&] {
+    Attempt result = attempt(*gpu, code, launch, check, outcome);
+    for (int tries = 1; tries < conditions.gpuTries && result.verdict() == Verdict::Match; ++tries)
+      result = attempt(*gpu, code, launch, check, outcome);
+    return result;
+  };
+  Attempt first = simulator ? attempt(*simulator, code, launch, check, outcome) : onGpu();
   if (Judgement& judgement = first.opinion.judgement;
       judgement.kind == "step-limit" && conditions.rightSteps > stepLimit / kMostStepsForOne) {
     judgement.verdict = Verdict::Unsupported;
@@ -89,7 +95,7 @@ Outcome Executors::run(const Source& code, const launch::Launch& launch, const C
   outcome.opinions.push_back(first.opinion);
   outcome.judgement = first.opinion.judgement;
   if (simulator && gpu && !(conditions.spareGpu && first.judged()))
-    combine(first, attempt(*gpu, code, launch, check, outcome), outcome);
+    combine(first, onGpu(), outcome);
   return outcome;
 }
 

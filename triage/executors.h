@@ -15,6 +15,7 @@ using Check = std::function<Judgement(const std::vector<launch::Argument>&)>;
 
 struct Conditions {
   bool spareGpu = false;   // Leave it out where the simulator can judge.
+  int gpuTries = 1;        // While it matches.
   int64_t rightSteps = 0;  // What the interpreter took, if it ran.
 };
 

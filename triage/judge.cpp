@@ -7,6 +7,8 @@
 namespace tilefuzz::triage {
 namespace {
 
+constexpr int kGpuTries = 3;
+
 // An executor calls PTX that it cannot load bad input, but here the input was good. Only ptxas has
 // the authority to put that on the compiler.
 void reassignBadCode(Judgement& judgement) {
@@ -25,7 +27,7 @@ Case Judge::examine(const ir::Kernel& kernel) {
   const double interpretSeconds = stopwatch.seconds();
   if (expectation) {
     result.expectation = std::move(*expectation);
-    result.outcome = judge(result.kernel, result.expectation, {}, /*spareGpu=*/false);
+    result.outcome = judge(result.kernel, result.expectation, {}, {});
   } else {
     result.outcome.judgement = expectation.error();
   }
@@ -35,9 +37,13 @@ Case Judge::examine(const ir::Kernel& kernel) {
 
 Outcome Judge::retry(const Outcome& failure, const ir::Kernel& kernel,
                      const oracle::Expectation& expectation, const targets::PassNames& disabled) {
-  const bool firstSeesIt =
-      failure.opinions.empty() || isFinding(failure.opinions.front().judgement.verdict);
-  return judge(kernel, expectation, disabled, /*spareGpu=*/firstSeesIt && !failure.disagreement);
+  const bool simulatorSeesIt =
+      failure.opinions.empty() ||
+      (executors_.simulator && isFinding(failure.opinions.front().judgement.verdict));
+  const bool chancy = !simulatorSeesIt && failure.verdict() == Verdict::Mismatch;
+  return judge(
+      kernel, expectation, disabled,
+      {.spareGpu = simulatorSeesIt && !failure.disagreement, .gpuTries = chancy ? kGpuTries : 1});
 }
 
 Judged<Executable> Judge::build(const ir::Kernel& kernel, const oracle::Expectation& expectation,
@@ -53,7 +59,7 @@ Judged<Executable> Judge::build(const ir::Kernel& kernel, const oracle::Expectat
 }
 
 Outcome Judge::judge(const ir::Kernel& kernel, const oracle::Expectation& expectation,
-                     const targets::PassNames& disabled, bool spareGpu) {
+                     const targets::PassNames& disabled, Conditions conditions) {
   if (const Result<void> valid = target_->check(kernel.options); !valid)
     return {
         {Verdict::Undefined, "bad-input", valid.error().message, {}, kernel.launchLocation.line}};
@@ -66,7 +72,8 @@ Outcome Judge::judge(const ir::Kernel& kernel, const oracle::Expectation& expect
   Outcome outcome;
   if (built) {
     const Check check = [&](const auto& actual) { return oracle::compare(expectation, actual); };
-    outcome = executors_.run(built->code, built->launch, check, {spareGpu, expectation.steps});
+    conditions.rightSteps = expectation.steps;
+    outcome = executors_.run(built->code, built->launch, check, conditions);
     outcome.changedBy = built->changedBy;
     reassignBadCode(outcome.judgement);
   } else {

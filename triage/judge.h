@@ -39,6 +39,7 @@ class Judge {
   [[nodiscard]] Case examine(const ir::Kernel& kernel);
 
   // Judges a variant of a failure, on no more executors than it takes to see that failure.
+  // A wrong output that only the GPU gave may come from a race, so it gets several runs to show.
   [[nodiscard]] Outcome retry(const Outcome& failure, const ir::Kernel& kernel,
                               const oracle::Expectation& expectation,
                               const targets::PassNames& disabled = {});
@@ -50,7 +51,7 @@ class Judge {
 
  private:
   [[nodiscard]] Outcome judge(const ir::Kernel& kernel, const oracle::Expectation& expectation,
-                              const targets::PassNames& disabled, bool spareGpu);
+                              const targets::PassNames& disabled, Conditions conditions);
 
   std::unique_ptr<targets::Target> target_;
   Executors executors_;

@@ -12,10 +12,10 @@ struct Probe {
 };
 
 // One probe keeps out the bugs of later passes than the suspects, and one those of all the others.
-std::vector<Probe> probesFor(Judge& judge, const Case& failure) {
-  auto [culprit, suspects] = blame(judge, failure);
+std::vector<Probe> probesFor(const Blame& blame, const targets::Target& target) {
+  auto [culprit, suspects] = blame;
   suspects.push_back(culprit);
-  targets::PassNames later = judge.target().passes();
+  targets::PassNames later = target.passes();
   const auto last =
       std::find_first_of(later.rbegin(), later.rend(), suspects.begin(), suspects.end());
   if (last == later.rend()) return {};
@@ -32,7 +32,8 @@ Shrunk shrink(Judge& judge, const Case& failure, const reducer::Options& options
                                                     candidate.expectation, probe.disabled),
                                         failure.outcome);
   };
-  std::vector<Probe> probes = probesFor(judge, failure);
+  const Blame suspected = blame(judge, failure);
+  std::vector<Probe> probes = probesFor(suspected, judge.target());
   const reducer::Candidate original{failure.kernel, failure.expectation};
   std::erase_if(probes, [&](const Probe& probe) { return !meets(original, probe); });
 
@@ -45,8 +46,10 @@ Shrunk shrink(Judge& judge, const Case& failure, const reducer::Options& options
 
   Case reduced = judge.examine(reduction.kernel);
   if (!failsLike(reduced.outcome, failure.outcome))
-    return {failure, {std::string(kUnrepeatable)}, reduction.queries, /*stopped=*/true};
+    return {failure, suspected, reduction.queries, /*stopped=*/true};
+  // A failure that depends on timing may grow rarer as it shrinks.
   Blame blamed = blame(judge, reduced);
+  if (blamed.culprit == kUnrepeatable) blamed = suspected;
   return {std::move(reduced), std::move(blamed), reduction.queries, reduction.stopped};
 }
 

@@ -57,7 +57,7 @@ int reduce(const Arguments& arguments) {
   deferInterrupts();
   keep(original.kernel);
   const int before = ir::countStatements(original.kernel);
-  fmt::print(stderr, "reducing a {} of {}\n", nameOf(original.outcome.verdict()),
+  fmt::print(stderr, "{}: reducing {}\n", nameOf(original.outcome.verdict()),
              counted(before, "statement"));
   const triage::Shrunk shrunk =
       triage::shrink(judge, original, {.onBest = keep, .shouldStop = interrupted});

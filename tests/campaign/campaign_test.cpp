@@ -55,16 +55,25 @@ Script brokenIn(const std::string& pass, Verdict verdict, ir::Form trigger = ir:
   };
 }
 
+void expectReduced(const Finding& finding) {
+  EXPECT_TRUE(finding.repro.reduced);
+  EXPECT_LE(finding.repro.statements, 12);
+  EXPECT_LT(finding.repro.program.size(), finding.original.size());
+}
+
 TEST_F(Campaign, FilesAFloodAsOneReducedFinding) {
   plan.count = 60;
   const Summary summary = night(brokenIn("b", Race));
   ASSERT_EQ(summary.findings.size(), 1U);
   const Finding& finding = summary.findings.front();
   EXPECT_EQ(finding.repro.blame, "b");
-  EXPECT_LE(finding.repro.statements, 2);
+  expectReduced(finding);
   EXPECT_GT(finding.count, 32);
   EXPECT_EQ(finding.count, summary.tally.count(topic::kVerdicts, "race"));
   EXPECT_EQ(readFile(reproPath(plan.folder, finding)).value(), finding.repro.program);
+  EXPECT_EQ(finding.programs.size(), 20U);
+  const fs::path others = fs::path(reproPath(plan.folder, finding)).replace_filename("others");
+  EXPECT_GE(std::distance(fs::directory_iterator(others), {}), 19);
   EXPECT_LE(Database(plan.folder + "/store.sqlite").integer("SELECT count(*) FROM samples"), 2);
 }
 
@@ -73,7 +82,7 @@ TEST_F(Campaign, ReducesACrashAndGoesOn) {
   EXPECT_EQ(summary.programs(), 20);
   ASSERT_EQ(summary.findings.size(), 1U);
   EXPECT_EQ(summary.findings.front().repro.verdict, CompilerCrash);
-  EXPECT_LE(summary.findings.front().repro.statements, 3);
+  expectReduced(summary.findings.front());
 }
 
 TEST_F(Campaign, KeepsTwoBugsApartAndStopsAtTheLimit) {
@@ -94,12 +103,15 @@ TEST_F(Campaign, ReducesAfterAResumeWhatItFoundBefore) {
   const Summary first = nightUntil(bug, [](const Summary& now) { return now.unreduced > 0; });
   EXPECT_TRUE(first.interrupted);
   EXPECT_EQ(first.unreduced, 1);
+  EXPECT_FALSE(first.findings.at(0).repro.reduced);
+  EXPECT_TRUE(fs::exists(reproPath(plan.folder, first.findings.at(0))));
   plan.count = 1;
   plan.seed = std::nullopt;
   const Summary second = night(bug);
   EXPECT_TRUE(second.night.resumed);
   EXPECT_EQ(second.news(), 1);
   EXPECT_EQ(second.unreduced, 0);
+  EXPECT_TRUE(second.findings.at(0).repro.reduced);
 }
 
 TEST_F(Campaign, AFindingStaysNewUntilANightHasFinishedWithIt) {

@@ -104,6 +104,21 @@ TEST(Blame, NamesNoPassForAFailureThatDoesNotRepeat) {
   EXPECT_EQ(locate(judge, judge.examine(program())), kUnrepeatable);
 }
 
+TEST(Blame, GivesAWrongOutputOnTheGpuSeveralRunsToShow) {
+  struct Fickle final : executor::Executor {
+    int runs = 0;
+    [[nodiscard]] std::string_view name() const override { return "gpu"; }
+    Judged<executor::Runs> run(const Source& code, const launch::Launch& launch) override {
+      const auto verdict = runs++ % 3 == 0 ? std::nullopt : std::optional(Match);
+      return ScriptedExecutor("gpu", verdict).run(code, launch);
+    }
+  };
+  Judge judge(
+      std::make_unique<ScriptedTarget>([](auto&, auto& on) { return on("b") ? Mismatch : Match; }),
+      {.gpu = std::make_unique<Fickle>()});
+  EXPECT_EQ(locate(judge, judge.examine(program())), "b");
+}
+
 TEST(Signature, MergesTheSymptomsOfOnePassButNotCrashes) {
   const auto signature = [](Verdict verdict, const char* kind, const char* culprit) {
     return signatureOf({{verdict, kind}}, culprit);
