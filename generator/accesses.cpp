@@ -207,7 +207,7 @@ Expr loadInput(Builder& b, const Type& type, AccessRequest request) {
 }
 
 Expr newOutput(Builder& b, const Type& type) {
- return newAccess(b, {Out, type, coordinates(b, type.isScalar() && b.has(Op::Thread))}).place;
+  return newAccess(b, {Out, type, coordinates(b, type.isScalar() && b.has(Op::Thread))}).place;
 }
 
 void storeOutput(Builder& b, const Expr& value) {

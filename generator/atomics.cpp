@@ -210,7 +210,7 @@ void ticketsInShared(Builder& b) {
   const Expr counter = count.at({ir::i32(0)});
   const int64_t threads = b.kernel().threads;
   b.pool().setHidden(count.root, true);
-  if (b.has(Feature::UnorderedShared) && b.random().chance(0.65))
+  if (b.has(Feature::UnorderedShared) && b.random().chance(0.75))
     ticketsForSharedSlots(b, counter, row);
   else
     perhapsGuarded(b, {}, [&] { drawAndStore(b, counter, threads, globalSlots(b, row, threads)); });
@@ -276,7 +276,7 @@ void contendedAtomic(Builder& b) {
                           ? constant(1, type.element)
                           : drawTerm(b, type, -most, most);
     const bool named = term.size() > 0 && b.random().coin();
- b.emit(unary(Op::Eval, binary(op, place, named ? b.let(term) : term)));
+    b.emit(unary(Op::Eval, binary(op, place, named ? b.let(term) : term)));
   });
   if (memory) b.pool().setHidden(memory->root, false);
 }

@@ -67,7 +67,8 @@ Subject drawSubject(Builder& b) {
   if (b.random().chance(0.35)) return {drawCondition(b)};
   const State state = drawState(b);
   const std::optional<Expr> scalar = adapt(b, state.value, Type::value(state.value.element()));
-  const Expr condition = scalar && b.random().chance(0.7) ? test(b, *scalar) : drawUniformCondition(b);
+  const Expr condition =
+      scalar && b.random().chance(0.7) ? test(b, *scalar) : drawUniformCondition(b);
   const bool writable = !state.memory || b.isUniform(condition);
   return {condition, writable ? std::optional(state) : std::nullopt};
 }
@@ -126,7 +127,8 @@ void adjacentBranches(Builder& b) {
   const Expr again = b.random().chance(0.75) ? condition
                      : b.random().coin()     ? unary(Op::Not, condition)
                                              : relatedCondition(b, condition);
-  emitIf(b, again, state && b.random().coin() ? reader : arm, b.random().chance(0.3) ? arm : nullptr);
+  emitIf(b, again, state && b.random().coin() ? reader : arm,
+         b.random().chance(0.3) ? arm : nullptr);
   b.moveDown(between - 1);
 }
 
@@ -159,7 +161,7 @@ void branchWithCommonEnds(Builder& b) {
   std::vector<Stmt> middles;
   size_t headLength = 0;
   const Stmt ends = writeScope(b, anyArm, [&] {
-    state ? disturb(b, *state) : writeMotif(b);
+    state&& b.random().chance(0.8) ? disturb(b, *state) : compute(b);
     for (int i = 0; i < 2; ++i)
       middles.push_back(writeScope(b, {.mayNotRun = true}, [&] { writeBody(b); }));
     headLength = b.position();

@@ -33,7 +33,8 @@ Expr inMiddle(Builder& b, const Expr& value, const Range& range) {
   double middle = std::ceil(range.lo + (range.hi - range.lo) * share);
   if (spansZero) middle = b.random().between(-1, 1);
   // Unsigned values that have wrapped crowd at both ends.
-  if (!spansZero && range == Range::whole(value.element()) && b.random().coin()) middle = b.random().between(1, 40);
+  if (!spansZero && range == Range::whole(value.element()) && b.random().coin())
+    middle = b.random().between(1, 40);
   if (range.hi - range.lo < 4 && range.grain == 1 && b.random().coin())
     return binary(b.random().pick({Op::Eq, Op::Ne}), value, middle);
   const Op op = middle == range.hi ? b.random().pick({Op::Lt, Op::Ge}) : b.random().draw(kOrders);
@@ -117,7 +118,7 @@ constexpr auto kSubjects = std::to_array<Choice<Subject>>({
     {onParameter, 3, 0.6, Feature::ScalarParameter},
     {onArithmeticOfIds, 8, 0.6},
     {onData, 10},
-{onEnclosingSubject, 20, 0.7},
+    {onEnclosingSubject, 20, 0.7},
     {onConstant, 1, 0.3},
 });
 
@@ -166,7 +167,8 @@ Expr drawUniformCondition(Builder& b) {
 Expr relatedCondition(Builder& b, const Expr& condition) {
   const Expr related = test(b, subjectOf(b, condition));
   if (b.random().chance(0.7)) return related;
-  return binary(b.random().pick({Op::LogicalAnd, Op::LogicalOr}), b.random().coin() ? condition : simpleCondition(b), related);
+  return binary(b.random().pick({Op::LogicalAnd, Op::LogicalOr}),
+                b.random().coin() ? condition : simpleCondition(b), related);
 }
 
 Expr threadFromInput(Builder& b) {

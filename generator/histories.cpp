@@ -43,8 +43,8 @@ void underBranch(Builder& b, const History& history) {
   if (!mayNest(b)) return;
   const Expr value = ir::read(history.target);
   const Expr condition = value.type().isScalar() && b.random().coin() ? test(b, value)
-                         : b.isUniform(value) ? drawUniformCondition(b)
-                                              : drawCondition(b);
+                         : b.isUniform(value)                         ? drawUniformCondition(b)
+                                                                      : drawCondition(b);
   const Builder::Action arm = [&] { writeEvents(b, history, b.random().pick({1, 1, 2})); };
   emitIf(b, condition, arm, b.random().chance(0.3) ? arm : nullptr);
 }
@@ -105,10 +105,12 @@ void repeatAroundWrite(Builder& b) {
 void followVariable(Builder& b) {
   const Expr target = anyAssignable(b);
   if (b.hasFailed()) return;
-  writeEvents(b, {target, readState(b, {ir::read(target)})}, b.random().between(2, 4));
-  // Then the variable is dead after its last use, unless a loop carries it back.
-  if (b.random().chance(0.35))
-    for (Named& named : b.pool().values) named.pending &= named.target != target;
+  const History history{target, readState(b, {ir::read(target)})};
+  writeEvents(b, history, b.random().between(2, 4));
+  if (b.random().chance(0.7)) return;
+  // The variable is needed only inside a last loop, which carries it round.
+  if (!b.attempt([&] { inLoop(b, history); })) return;
+  for (Named& named : b.pool().values) named.pending &= named.target != target;
 }
 
 }  // namespace tilefuzz::generator

@@ -287,6 +287,8 @@ void accessThroughViews(Builder& b) {
 void sharedOnBothSides(Builder& b) {
   if (!mayNest(b) || b.scope().divergent || !b.has(Op::If)) return b.fail();
   const bool parts = b.has(Op::Thread) && (b.blockIds().empty() || b.random().chance(0.65));
+  // With one block and a uniform condition, one side would be dead.
+  if (!parts && b.blockIds().empty() && b.random().chance(0.8)) return b.fail();
   const Expr condition = parts                   ? test(b, b.choose(kPartings)(b))
                          : !b.blockIds().empty() ? test(b, b.random().pick(b.blockIds()).index)
                                                  : drawUniformCondition(b);

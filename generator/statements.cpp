@@ -65,12 +65,12 @@ constexpr auto kMotifs = std::to_array<Choice<Motif>>({
     {repeatAroundWrite, 9, 0.5, Op::Var},
 
     {followVariable, 12, 0.45, Op::Var},
-{useRecord, 10, 0.16, Op::MakeRecord},
+    {useRecord, 10, 0.16, Op::MakeRecord},
 
     {branch, 10, 0.7, Op::If},
     {adjacentBranches, 8, 0.4, Op::If},
-{nestedBranches, 7, 0.35, Op::If},
-{branchToOneTarget, 6, 0.3, Op::If},
+    {nestedBranches, 7, 0.35, Op::If},
+    {branchToOneTarget, 6, 0.3, Op::If},
     {branchWithCommonEnds, 7, 0.35, Op::If},
     {loop, 12, 0.7, Op::For},
     {loopNest, 9, 0.4, Op::For},
@@ -85,7 +85,7 @@ constexpr auto kMotifs = std::to_array<Choice<Motif>>({
 
     {privateAtomic, 16, 0.45, Op::Load},
     {contendedAtomic, 12, 0.4, Op::Load},
-    {storeByTicket, 14, 0.3, Feature::Ticket},
+    {storeByTicket, 18, 0.38, Feature::Ticket},
     {reduceTile, 12, 0.5, Feature::Rank1},
     {matrixProduct, 12, 0.35, Op::Dot},
 });

@@ -35,7 +35,9 @@ constexpr std::array kConstantOps = {
     Op::Shr};
 // clang-format on
 
-ElementType drawInteger(Builder& b) { return b.random().pick({I8, I16, I32, I64, U8, U16, U32, U32, U64}); }
+ElementType drawInteger(Builder& b) {
+  return b.random().pick({I8, I16, I32, I64, U8, U16, U32, U32, U64});
+}
 
 Expr inEitherOrder(Builder& b, Op op, const Expr& value, const Expr& other) {
   return b.random().chance(0.7) ? binary(op, value, other) : binary(op, other, value);
@@ -106,8 +108,11 @@ std::optional<Expr> changeType(Builder& b, const Expr& value) {
 // Each cast may narrow, widen or change the sign, and two do not always make one.
 std::optional<Expr> castTwice(Builder& b, const Expr& value) {
   const bool integers = isInteger(value.element()) && b.random().chance(0.8);
-  const Expr once = ir::cast(value, integers ? drawInteger(b) : drawElement(b.random(), b.plan().limits));
-  return ir::cast(once, b.random().coin() ? value.element() : integers ? drawInteger(b) : drawNumeric(b));
+  const Expr once =
+      ir::cast(value, integers ? drawInteger(b) : drawElement(b.random(), b.plan().limits));
+  return ir::cast(once, b.random().coin() ? value.element()
+                        : integers        ? drawInteger(b)
+                                          : drawNumeric(b));
 }
 
 // Arithmetic on narrow floats soon rounds, so kernels widen them first.
@@ -240,8 +245,8 @@ constexpr auto kSteps = std::to_array<Choice<Step>>({
     {lookUp, 6, 0.5, Op::Load},
     {addGuardedLoad, 5, 0.45, Op::Load},
     {applyIdentity, 14, 0.55},
-{probeRange, 10, 0.5},
-{castTwice, 6, 0.4},
+    {probeRange, 10, 0.5},
+    {castTwice, 6, 0.4},
     {callFunction, 8, 0.5, Op::Call},
     {rearrangeTile, 40, 0.95, Feature::Rank1},
 });
@@ -249,7 +254,7 @@ constexpr auto kSteps = std::to_array<Choice<Step>>({
 std::optional<Expr> withConstant(Builder& b, const Expr& value) {
   const Op op = b.random().pick(kConstantOps);
   if (b.random().chance(0.15)) return ir::cast(value, drawInteger(b));
- if (b.random().chance(0.1)) return unary(b.random().pick({Op::Neg, Op::Abs, Op::BitNot}), value);
+  if (b.random().chance(0.1)) return unary(b.random().pick({Op::Neg, Op::Abs, Op::BitNot}), value);
   return inEitherOrder(b, op, value, smallLiteral(b.random(), value.element()));
 }
 

@@ -111,7 +111,7 @@ constexpr auto kIdentities = std::to_array<Choice<Step>>({
     {withItself, 3},
     {inChain, 10},
     {unaryTwice, 2},
-    
+
     {quotientAndRemainder, 1},
     {choiceOfComparands, 2},
     {decidedChoice, 2},
