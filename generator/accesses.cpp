@@ -166,7 +166,7 @@ void addDataMask(Builder& b, Access& access) {
 }
 
 void storeGuarded(Builder& b, const Access& access, const Expr& value) {
-  const bool branches = access.guard->type().isScalar() && b.has(Op::If) && b.random().chance(0.7);
+  const bool branches = access.guard->type().isScalar() && b.has(Op::If) && b.random().mostly();
   if (!branches) return b.emit({Op::MaskedStore, {access.place, value, *access.guard}});
   emitIf(b, *access.guard, [&] { b.emit(ir::assign(access.place, value)); });
 }
@@ -186,11 +186,10 @@ Expr readGuarded(Builder& b, const Access& access) {
   if (!access.guard) return ir::read(access.place);
   const ElementType element = access.place.element();
   const Expr other = b.random().coin() ? constant(0, element) : smallLiteral(b.random(), element);
-  if (access.place.type().rank() > 0 || !b.has(Op::Ternary) || b.random().chance(0.15))
+  if (access.place.type().rank() > 0 || !b.has(Op::Ternary) || b.random().rarely())
     return {Op::MaskedLoad, {access.place, *access.guard, other}};
-  return b.random().chance(0.8)
-             ? either(*access.guard, ir::read(access.place), other)
-             : either(unary(Op::Not, *access.guard), other, ir::read(access.place));
+  return b.random().mostly() ? either(*access.guard, ir::read(access.place), other)
+                             : either(unary(Op::Not, *access.guard), other, ir::read(access.place));
 }
 
 Expr loadInput(Builder& b, const Type& type, AccessRequest request) {

@@ -54,7 +54,7 @@ struct Site {
 Site drawSite(Builder& b) {
   Site site;
   if (b.allowsTiles() && (!b.has(Op::Thread) || b.random().coin()))
-    site.shape = b.random().chance(0.1) ? Shape{1} : drawTileShape(b);
+    site.shape = b.random().rarely() ? Shape{1} : drawTileShape(b);
   site.shared = b.has(Op::Shared) && !b.scope().divergent && b.chance(Odds::SharedAtomic);
   const Type place =
       site.shared ? Type::shared(I32, site.shape) : Type::global(I32, site.shape, InOut);
@@ -106,8 +106,8 @@ Memory sharedCells(Builder& b, ElementType element, const Shape& shape, const Ex
 void useResult(Builder& b, const Expr& atomic) {
   if (!b.admits(atomic)) return b.fail();
   const Type& type = atomic.type();
-  if (b.random().chance(0.08)) return b.emit(ir::let(b.name("unused"), atomic));
-  if (b.random().chance(0.15)) {
+  if (b.random().rarely()) return b.emit(ir::let(b.name("unused"), atomic));
+  if (b.random().rarely()) {
     const Expr other = operand(b, type);
     b.let(type.isScalar() && b.random().coin() ? either(drawCondition(b), atomic, other)
                                                : binary(Op::Max, atomic, other));
@@ -115,7 +115,7 @@ void useResult(Builder& b, const Expr& atomic) {
   }
   const Expr old = b.let(atomic, "old");
   b.let(grow(b, old));
-  if (b.random().chance(0.75)) b.addValue(old, false);
+  if (b.random().mostly()) b.addValue(old, false);
 }
 
 Expr unorderedBuffer(Builder& b, ElementType element, const Shape& shape, bool padded = false) {
@@ -135,10 +135,10 @@ struct Slots {
 };
 
 Slots globalSlots(Builder& b, const Coordinate& row, int64_t tickets) {
-  Slots slots{.offset = b.random().chance(0.2) ? b.random().between(1, 4) : 0};
+  Slots slots{.offset = b.random().rarely() ? b.random().between(1, 4) : 0};
   const bool limited = b.chance(Odds::Capacity);
   const int64_t capacity = limited && b.random().coin() ? b.random().between(1, tickets) : tickets;
-  const bool padded = limited && b.has(Feature::Padded) && b.random().chance(0.35);
+  const bool padded = limited && b.has(Feature::Padded) && b.random().sometimes();
   if (limited && !padded) slots.capacity = capacity;
   Shape shape = {capacity + slots.offset};
   if (row.extent > 1) {
@@ -160,7 +160,7 @@ void drawAndStore(Builder& b, const Expr& counter, int64_t tickets, const Slots&
   parts.push_back(plus(ticket, slots.offset));
   std::optional<Expr> hasRoom;
   if (slots.capacity) hasRoom = binary(Op::Lt, ticket, number(b, *slots.capacity));
-  const bool masks = hasRoom && (ticket.type().isTile() || b.random().chance(0.15));
+  const bool masks = hasRoom && (ticket.type().isTile() || b.random().rarely());
   const auto store = [&] {
     for (const Expr& buffer : slots.buffers) {
       const Expr place = ir::index(buffer, parts);
@@ -175,7 +175,7 @@ void ticketsInGlobal(Builder& b, const Site& site) {
   std::vector<Coordinate> rows = b.random().coin() ? b.blockIds() : std::vector<Coordinate>{};
   const int64_t tickets =
       contendersInBlock(b, site) * b.repeats() * (rows.empty() ? blockCount(b) : 1);
-  if (!site.shape.empty() || b.random().chance(0.3)) {
+  if (!site.shape.empty() || b.random().sometimes()) {
     const int64_t buckets = b.random().pick({2, 3, 4});
     rows.push_back({b.let(drawBin(b, site.shape, buckets), "bucket"), buckets});
   }
@@ -210,7 +210,7 @@ void ticketsInShared(Builder& b) {
   const Expr counter = count.at({ir::i32(0)});
   const int64_t threads = b.kernel().threads;
   b.pool().setHidden(count.root, true);
-  if (b.has(Feature::UnorderedShared) && b.random().chance(0.75))
+  if (b.has(Feature::UnorderedShared) && b.random().mostly())
     ticketsForSharedSlots(b, counter, row);
   else
     perhapsGuarded(b, {}, [&] { drawAndStore(b, counter, threads, globalSlots(b, row, threads)); });
@@ -241,7 +241,7 @@ void privateAtomic(Builder& b) {
   }
   if (op == Op::AtomicCas) operands.push_back(drawTerm(b, type, least, most));
   operands.push_back(drawTerm(b, type, -63, 63));
-  if (b.random().chance(0.3))
+  if (b.random().sometimes())
     perhapsGuarded(b, site, [&] { useResult(b, {op, operands}); });
   else
     useResult(b, {op, operands});
@@ -254,7 +254,7 @@ void contendedAtomic(Builder& b) {
   if (b.hasFailed() || !b.has(op)) return b.fail();
   const Type type = Type::value(drawElementFor(b, op), site.shape);
   // A tile either scatters into bins, or meets the tiles of other blocks and trips cell for cell.
-  const bool scatters = type.isScalar() || (b.has(Feature::Scatter) && b.random().chance(0.6));
+  const bool scatters = type.isScalar() || (b.has(Feature::Scatter) && b.random().coin());
   const Shape cells = scatters ? Shape{b.random().draw(kBinCounts)} : site.shape;
   const int64_t contenders =
       (scatters ? contendersInBlock(b, site) : 1) * b.repeats() * blockCount(b);
@@ -272,7 +272,7 @@ void contendedAtomic(Builder& b) {
   if (memory) b.pool().setHidden(memory->root, true);
   perhapsGuarded(b, site, [&] {
     const Expr place = scatters ? ir::index(buffer, {drawBin(b, site.shape, cells[0])}) : buffer;
-    const Expr term = op == Op::AtomicAdd && b.random().chance(0.3)
+    const Expr term = op == Op::AtomicAdd && b.random().sometimes()
                           ? constant(1, type.element)
                           : drawTerm(b, type, -most, most);
     const bool named = term.size() > 0 && b.random().coin();

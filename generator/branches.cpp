@@ -32,7 +32,7 @@ Scope armOf(Builder& b, const Expr& condition) {
 void strayOperation(Builder& b) {
   const int64_t extent = b.random().pick({1, 4, 16});
   const ElementType element = drawNumeric(b);
-  if (isInteger(element) && b.random().chance(0.3)) {
+  if (isInteger(element) && b.random().sometimes()) {
     const Expr dividend = operand(b, Type::value(element));
     b.let(binary(Op::Div, dividend, scalarParameter(b, 0, element)));
     return;
@@ -64,11 +64,10 @@ struct Subject {
 };
 
 Subject drawSubject(Builder& b) {
-  if (b.random().chance(0.35)) return {drawCondition(b)};
+  if (b.random().sometimes()) return {drawCondition(b)};
   const State state = drawState(b);
   const std::optional<Expr> scalar = adapt(b, state.value, Type::value(state.value.element()));
-  const Expr condition =
-      scalar && b.random().chance(0.7) ? test(b, *scalar) : drawUniformCondition(b);
+  const Expr condition = scalar && b.random().mostly() ? test(b, *scalar) : drawUniformCondition(b);
   const bool writable = !state.memory || b.isUniform(condition);
   return {condition, writable ? std::optional(state) : std::nullopt};
 }
@@ -103,7 +102,7 @@ bool mayNest(Builder& b) {
 void branch(Builder& b) {
   if (!mayNest(b)) return;
   Expr condition = drawCondition(b);
-  if (b.random().chance(0.15)) condition = b.let(condition);
+  if (b.random().rarely()) condition = b.let(condition);
   if (!b.scope().divergent && !b.isUniform(condition) && b.chance(Odds::OwnCellInBranch))
     if (const std::optional<Memory> memory = pickMemory(b, [&](const Memory& each) {
           return each.writable && each.name.type().isShared() &&
@@ -120,15 +119,15 @@ void adjacentBranches(Builder& b) {
   const Builder::Action arm = [&] { writeBody(b); };
   const Builder::Action writer = state ? [&] { disturb(b, *state); } : arm;
   const Builder::Action reader = [&] { keep(b, readState(b, *state)); };
-  const bool inElse = b.random().chance(0.2);
+  const bool inElse = b.random().rarely();
   emitIf(b, condition, inElse ? arm : writer, inElse ? writer : nullptr);
   // A variable that the second branch declares for itself must not come between them.
   const size_t between = b.position();
-  const Expr again = b.random().chance(0.75) ? condition
-                     : b.random().coin()     ? unary(Op::Not, condition)
-                                             : relatedCondition(b, condition);
+  const Expr again = b.random().mostly() ? condition
+                     : b.random().coin() ? unary(Op::Not, condition)
+                                         : relatedCondition(b, condition);
   emitIf(b, again, state && b.random().coin() ? reader : arm,
-         b.random().chance(0.3) ? arm : nullptr);
+         b.random().sometimes() ? arm : nullptr);
   b.moveDown(between - 1);
 }
 
@@ -138,8 +137,8 @@ void nestedBranches(Builder& b) {
   const Builder::Action arm = [&] { compute(b); };
   const Builder::Action inner = [&] {
     if (state && b.random().coin()) disturb(b, *state);
-    const Expr related = b.random().chance(0.2) ? condition : relatedCondition(b, condition);
-    if (b.random().chance(0.3)) return keep(b, ir::cast(related, ElementType::I32));
+    const Expr related = b.random().rarely() ? condition : relatedCondition(b, condition);
+    if (b.random().sometimes()) return keep(b, ir::cast(related, ElementType::I32));
     emitIf(b, related, arm, b.random().coin() ? arm : nullptr);
   };
   b.random().coin() ? emitIf(b, condition, inner) : emitIf(b, condition, arm, inner);
@@ -147,7 +146,7 @@ void nestedBranches(Builder& b) {
 
 void branchToOneTarget(Builder& b) {
   if (!mayNest(b)) return;
-  const bool toOutput = b.has(Op::Load) && b.random().chance(0.4);
+  const bool toOutput = b.has(Op::Load) && b.random().coin();
   const Expr target = toOutput ? newOutput(b, Type::value(drawNumeric(b))) : anyAssignable(b);
   const auto arm = [&] { overwriteValue(b, target); };
   emitIf(b, b.isUniform(target) ? drawUniformCondition(b) : drawCondition(b), arm, arm);
@@ -161,7 +160,7 @@ void branchWithCommonEnds(Builder& b) {
   std::vector<Stmt> middles;
   size_t headLength = 0;
   const Stmt ends = writeScope(b, anyArm, [&] {
-    state&& b.random().chance(0.8) ? disturb(b, *state) : compute(b);
+    state&& b.random().mostly() ? disturb(b, *state) : compute(b);
     for (int i = 0; i < 2; ++i)
       middles.push_back(writeScope(b, {.mayNotRun = true}, [&] { writeBody(b); }));
     headLength = b.position();

@@ -21,8 +21,7 @@ constexpr auto kOrders =
 
 Expr atEdge(Builder& b, const Expr& value, const Range& range) {
   const double edge = (b.random().coin() ? range.lo : range.hi) + b.random().between(-1, 1);
-  const Op op =
-      b.random().chance(0.2) ? b.random().pick({Op::Eq, Op::Ne}) : b.random().draw(kOrders);
+  const Op op = b.random().rarely() ? b.random().pick({Op::Eq, Op::Ne}) : b.random().draw(kOrders);
   return binary(op, value, std::round(edge));
 }
 
@@ -40,7 +39,7 @@ Expr inMiddle(Builder& b, const Expr& value, const Range& range) {
   const Op op = middle == range.hi ? b.random().pick({Op::Lt, Op::Ge}) : b.random().draw(kOrders);
   const Expr threshold =
       b.random().coin() ? constant(middle, value.element()) : number(b, middle, value.element());
-  return b.random().chance(0.85) ? binary(op, value, threshold) : binary(op, threshold, value);
+  return b.random().mostly() ? binary(op, value, threshold) : binary(op, threshold, value);
 }
 
 Expr byResidue(Builder& b, const Expr& value) {
@@ -53,9 +52,9 @@ Expr drawTest(Builder& b, const Expr& value) {
   const Range range = b.rangeOf(value);
   if (std::isinf(range.magnitude())) return binary(b.random().draw(kOrders), value, 0);
   if (range.isPoint() || b.chance(Odds::EdgeThreshold)) return atEdge(b, value, range);
-  if (isInteger(value.element()) && range.hi - range.lo > 2 && b.random().chance(0.25))
+  if (isInteger(value.element()) && range.hi - range.lo > 2 && b.random().sometimes())
     return byResidue(b, value);
-  if (range.lo < 0 && b.random().chance(0.25))
+  if (range.lo < 0 && b.random().sometimes())
     return binary(b.random().draw(kOrders), value, operand(b, value.type()));
   return inMiddle(b, value, range);
 }
@@ -63,7 +62,7 @@ Expr drawTest(Builder& b, const Expr& value) {
 std::optional<Expr> onThread(Builder& b) {
   if (!b.allowsThread()) return std::nullopt;
   const Expr thread = ir::leaf(Op::Thread);
-  return b.kernel().threads > 32 && b.random().chance(0.25)
+  return b.kernel().threads > 32 && b.random().sometimes()
              ? binary(b.random().pick({Op::Div, Op::Rem}), thread, 32)
              : thread;
 }
@@ -154,7 +153,7 @@ Expr drawMask(Builder& b, const Shape& shape) {
 
 Expr drawCondition(Builder& b) {
   const Expr first = simpleCondition(b);
-  if (b.random().chance(0.8)) return first;
+  if (b.random().mostly()) return first;
   const Op op = b.random().pick({Op::LogicalAnd, Op::LogicalAnd, Op::LogicalOr, Op::Not});
   const Expr combined = op == Op::Not ? unary(op, first) : binary(op, first, simpleCondition(b));
   return b.admits(combined) ? combined : first;
@@ -166,7 +165,7 @@ Expr drawUniformCondition(Builder& b) {
 
 Expr relatedCondition(Builder& b, const Expr& condition) {
   const Expr related = test(b, subjectOf(b, condition));
-  if (b.random().chance(0.7)) return related;
+  if (b.random().mostly()) return related;
   return binary(b.random().pick({Op::LogicalAnd, Op::LogicalOr}),
                 b.random().coin() ? condition : simpleCondition(b), related);
 }

@@ -22,7 +22,7 @@ ir::Forms formsInFunction(Builder& b, bool takesTile) {
   forms = forms.without({Op::Load, Op::BlockX, Op::BlockY, Op::BlockZ, Op::Subblock, Op::Shared,
                          Op::View, Op::Barrier, Feature::ScalarParameter});
   // Most call no other.
-  if (b.random().chance(0.7)) forms.erase(Op::Call);
+  if (b.random().mostly()) forms.erase(Op::Call);
   return takesTile ? forms : forms.without(tileLevel());
 }
 
@@ -39,7 +39,7 @@ Expr makeRecord(Builder& b, const std::shared_ptr<const ir::Record>& record,
   std::vector<Expr> fields;
   for (const ir::Record::Field& field : record->fields) {
     const Type type = Type::value(field.element);
-    const Expr start = old && b.random().chance(0.8)
+    const Expr start = old && b.random().mostly()
                            ? ir::field(*old, b.random().between(0, std::ssize(record->fields) - 1))
                            : operand(b, type);
     const std::optional<Expr> value =
@@ -101,9 +101,9 @@ std::optional<Expr> callFunction(Builder& b, const Expr& value) {
   Expr call;
   const bool written = b.attempt([&] {
     std::vector<Expr> values = {value};
-    if (b.random().chance(0.7)) values.push_back(operand(b, value.type()));
+    if (b.random().mostly()) values.push_back(operand(b, value.type()));
     call = callNewFunction(b, values, [&](const std::vector<Variable>&) {
-      if (b.random().chance(0.6)) writeMotif(b);
+      if (b.random().coin()) writeMotif(b);
       return grow(b, mergePending(b));
     });
   });
@@ -126,7 +126,7 @@ void useRecord(Builder& b) {
   offer(b, variable, true);
 
   const Expr other = makeRecord(b, record, variable);
-  if (b.random().chance(0.4)) {
+  if (b.random().coin()) {
     const auto update = [&] { b.emit(ir::assign(variable, other)); };
     b.random().coin() ? update() : emitUniformLoop(b, update);
   } else if (b.has(Op::Call) && b.random().coin()) {

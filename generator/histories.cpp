@@ -23,7 +23,7 @@ using Event = void(Builder&, const History&);
 void writeEvents(Builder& b, const History& history, int64_t count);
 
 void use(Builder& b, const History& history) {
-  const bool repeats = b.random().chance(0.7) && b.admits(history.repeated);
+  const bool repeats = b.random().mostly() && b.admits(history.repeated);
   keep(b, repeats ? history.repeated : readState(b, {ir::read(history.target)}));
 }
 
@@ -35,8 +35,8 @@ void update(Builder& b, const History& history) { assignTo(b, history.target); }
 void step(Builder& b, const History& history) {
   const Expr& target = history.target;
   const Expr amount = smallLiteral(b.random(), target.element());
-  b.emit(b.random().chance(0.7) ? ir::update(Op::Add, target, amount)
-                                : ir::assign(target, binary(Op::Sub, amount, ir::read(target))));
+  b.emit(b.random().mostly() ? ir::update(Op::Add, target, amount)
+                             : ir::assign(target, binary(Op::Sub, amount, ir::read(target))));
 }
 
 void underBranch(Builder& b, const History& history) {
@@ -46,7 +46,7 @@ void underBranch(Builder& b, const History& history) {
                          : b.isUniform(value)                         ? drawUniformCondition(b)
                                                                       : drawCondition(b);
   const Builder::Action arm = [&] { writeEvents(b, history, b.random().pick({1, 1, 2})); };
-  emitIf(b, condition, arm, b.random().chance(0.3) ? arm : nullptr);
+  emitIf(b, condition, arm, b.random().sometimes() ? arm : nullptr);
 }
 
 void inLoop(Builder& b, const History& history) {
@@ -87,7 +87,7 @@ void repeatAroundWrite(Builder& b) {
   b.pool().values.back().pending = false;
   if (!b.chance(Odds::Disturb))
     writeMotif(b);
-  else if (b.random().chance(0.6))
+  else if (b.random().coin())
     write();
   else if (b.random().coin())
     emitIf(b, needsUniform ? drawUniformCondition(b) : drawCondition(b), write);
@@ -107,7 +107,7 @@ void followVariable(Builder& b) {
   if (b.hasFailed()) return;
   const History history{target, readState(b, {ir::read(target)})};
   writeEvents(b, history, b.random().between(2, 4));
-  if (b.random().chance(0.7)) return;
+  if (b.random().mostly()) return;
   // The variable is needed only inside a last loop, which carries it round.
   if (!b.attempt([&] { inLoop(b, history); })) return;
   for (Named& named : b.pool().values) named.pending &= named.target != target;

@@ -51,8 +51,7 @@ int64_t drawTrips(Builder& b) {
 
 // A small number that differs between blocks, threads or trips of an outer loop, or is data.
 std::optional<Expr> drawSlack(Builder& b) {
-  const std::optional<Expr> source =
-      b.random().chance(0.7) ? anyId(b) : operand(b, Type::value(I32));
+  const std::optional<Expr> source = b.random().mostly() ? anyId(b) : operand(b, Type::value(I32));
   return source ? asIndex(b, *source, b.random().between(2, 3)) : std::nullopt;
 }
 
@@ -73,12 +72,12 @@ Bounds drawBounds(Builder& b, int64_t trips) {
     return allowed ? number(b, value, element) : constant(value, element);
   };
   const bool runTime = b.has(Feature::RunTimeBound);
-  Bounds bounds{maybeRunTime(runTime && random.chance(0.25), first),
+  Bounds bounds{maybeRunTime(runTime && random.sometimes(), first),
                 maybeRunTime(runTime, first + sign * length),
-                maybeRunTime(step > 0 && b.has(Feature::RunTimeStep) && random.chance(0.3), step)};
-  if (runTime && random.chance(0.2))
+                maybeRunTime(step > 0 && b.has(Feature::RunTimeStep) && random.sometimes(), step)};
+  if (runTime && random.rarely())
     if (const std::optional<Expr> slack = drawSlack(b)) {
-      Expr& moved = random.chance(0.7) ? bounds.to : bounds.from;
+      Expr& moved = random.mostly() ? bounds.to : bounds.from;
       moved = plus(ir::cast(*slack, element), moved);
     }
   return bounds;
@@ -117,7 +116,7 @@ Stmt withHints(Builder& b, Stmt loop, bool staged) {
   if (b.has(HintKind::Stages) && (staged || b.chance(Odds::Stages)) &&
       mayBePipelined(b.facts(), loop))
     loop = loop.withHint(drawHint(b.random(), HintKind::Stages));
-  if (b.has(HintKind::Unroll) && b.chance(Odds::Unroll) && (!staged || b.random().chance(0.2)))
+  if (b.has(HintKind::Unroll) && b.chance(Odds::Unroll) && (!staged || b.random().rarely()))
     loop = loop.withHint(drawHint(b.random(), HintKind::Unroll));
   if (b.has(HintKind::Flatten) && std::ranges::count(loop[3].operands(), Op::For, &Stmt::op) > 0 &&
       b.chance(Odds::Flatten))
@@ -138,11 +137,11 @@ void loopWithState(Builder& b) {
   const State state = drawState(b);
   Bounds bounds = uniformBounds(b);
   // The bounds are evaluated once, whatever the body does to what they read.
-  if (b.random().chance(0.15) && state.value.type().isScalar() && !state.memory)
+  if (b.random().rarely() && state.value.type().isScalar() && !state.memory)
     if (const std::optional<Expr> slack = asIndex(b, state.value, 3))
       bounds.to = plus(ir::cast(*slack, bounds.to.element()), bounds.to);
   // A copy from before the loop really is invariant.
-  const Expr read = b.random().chance(0.35) ? b.let(readState(b, state)) : state.value;
+  const Expr read = b.random().sometimes() ? b.let(readState(b, state)) : state.value;
   emitHintedLoop(b, bounds, false, [&] {
     keep(b, grow(b, read));
     if (b.random().coin()) writeBody(b);
@@ -151,7 +150,7 @@ void loopWithState(Builder& b) {
 }
 
 Type drawStreamType(Builder& b) {
-  const bool tile = b.allowsTiles() && (!b.has(Op::Thread) || b.random().chance(0.8));
+  const bool tile = b.allowsTiles() && (!b.has(Op::Thread) || b.random().mostly());
   return Type::value(drawNumeric(b), tile ? drawTileShape(b) : Shape{});
 }
 
@@ -204,13 +203,14 @@ void loopNest(Builder& b) {
   const State state = drawState(b);
   emitHintedLoop(b, uniformBounds(b), false, [&] {
     // An empty inner loop shows only by what stands beside it.
-    const bool empty = b.random().chance(0.2);
-    if (b.random().chance(empty ? 0.7 : 0.3)) disturb(b, state);
+    const bool empty = b.random().rarely();
+    const auto standsBeside = [&] { return empty ? b.random().mostly() : b.random().sometimes(); };
+    if (standsBeside()) disturb(b, state);
     emitHintedLoop(b, uniformBounds(b, empty), false, [&] {
       if (b.random().coin()) compute(b);
       disturb(b, state);
     });
-    if (b.random().chance(empty ? 0.7 : 0.25)) keep(b, readState(b, state));
+    if (standsBeside()) keep(b, readState(b, state));
   });
 }
 
@@ -243,8 +243,8 @@ void whileLoop(Builder& b) {
 void pipeline(Builder& b) {
   if (!mayNest(b) || b.scope().divergent || !b.has(Op::Load) || !b.has(Op::For)) return b.fail();
   // Pipeliners work on tiles, so at the scalar level this is rarer.
-  if (!b.allowsTiles() && b.random().chance(0.7)) return b.fail();
-  if (b.has(Op::Shared) && b.random().chance(0.15)) return refillingPipeline(b);
+  if (!b.allowsTiles() && b.random().mostly()) return b.fail();
+  if (b.has(Op::Shared) && b.random().rarely()) return refillingPipeline(b);
   emitHintedLoop(b, uniformBounds(b), true, [&] {
     if (b.has(Op::Dot) && b.allowsTiles() && b.chance(Odds::ProductInPipeline))
       return matrixProduct(b);
@@ -253,7 +253,7 @@ void pipeline(Builder& b) {
     for (int left = b.random().pick({1, 1, 2}); left > 0; --left)
       streams.push_back(stage(b, loadInput(b, type)));
     keep(b, grow(b, merge(b, streams.front(), streams.back()).value_or(streams.front())));
-    if (b.random().chance(0.3)) writeBody(b);
+    if (b.random().sometimes()) writeBody(b);
   });
 }
 

@@ -99,7 +99,9 @@ Memory addView(Builder& b, const Memory& base) {
 }
 
 void writeTile(Builder& b, const Memory& memory) {
-  const bool all = b.random().chance(memory.pending && memory.name == memory.root ? 0.1 : 0.6);
+  // To overwrite all of it before it is read would make the earlier write dead.
+  const bool all =
+      memory.pending && memory.name == memory.root ? b.random().rarely() : b.random().coin();
   const Expr place = all ? memory.whole() : memory.at(drawParts(b, memory.shape));
   const Type type = Type::value(memory.element(), place.shape());
   const std::optional<Expr> grown =
@@ -107,7 +109,7 @@ void writeTile(Builder& b, const Memory& memory) {
   const Expr value = grown ? *grown : operand(b, type);
   if (b.has(Op::MaskedStore) && b.chance(Odds::DataMask))
     return b.emit({Op::MaskedStore, {place, value, drawMask(b, type.shape)}});
-  const bool adds = b.random().chance(0.25) && b.admits(binary(Op::Add, ir::read(place), value));
+  const bool adds = b.random().sometimes() && b.admits(binary(Op::Add, ir::read(place), value));
   b.emit(adds ? ir::update(Op::Add, place, value) : ir::assign(place, value));
 }
 
@@ -117,7 +119,7 @@ void writeOwnCells(Builder& b, const Memory& memory) {
     const Type type = Type::value(memory.element());
     const std::optional<Expr> grown = growInto(b, startingValue(b), type);
     const Expr value = grown && !grown->holdsTile() ? *grown : operand(b, type);
-    const bool adds = b.random().chance(memory.pending ? 0.7 : 0.3) &&
+    const bool adds = (memory.pending ? b.random().mostly() : b.random().sometimes()) &&
                       b.admits(binary(Op::Add, ir::read(cell), value));
     b.emit(adds ? ir::update(Op::Add, cell, value) : ir::assign(cell, value));
   });
@@ -125,9 +127,9 @@ void writeOwnCells(Builder& b, const Memory& memory) {
 
 // A branch or loop that needs barriers of its own, which order nothing else if it is skipped.
 void interpose(Builder& b) {
-  if (b.isFull() || b.random().chance(0.4)) return writeMotif(b);
+  if (b.isFull() || b.random().coin()) return writeMotif(b);
   const auto inside = [&] {
-    if (b.random().chance(0.4)) return b.emit(ir::leaf(Op::Barrier));
+    if (b.random().coin()) return b.emit(ir::leaf(Op::Barrier));
     b.let(stage(b, loadInput(b, Type::value(drawNumeric(b),
                                             b.has(Op::Thread) ? Shape{} : drawTileShape(b)))));
   };
@@ -152,7 +154,7 @@ Expr sideByBranch(Builder& b) {
   const Expr thread = ir::leaf(Op::Thread);
   b.emit(declaration);
   b.markVarying(declaration.variable());
-  if (b.random().chance(0.7))
+  if (b.random().mostly())
     emitIf(b, test(b, thread), [&] { b.emit(ir::assign(side, ir::i32(1))); });
   else
     emitLoopOver(b, ir::i32(0), binary(Op::Rem, thread, 2), ir::i32(1),
@@ -210,14 +212,14 @@ Memory share(Builder& b, const Expr& value) {
 }
 
 Expr stage(Builder& b, const Expr& value) {
-  if (!b.has(Op::Shared) || b.random().chance(0.3)) return b.random().coin() ? b.let(value) : value;
+  if (!b.has(Op::Shared) || b.random().sometimes()) return b.random().coin() ? b.let(value) : value;
   const Memory memory = share(b, value);
   return value.type().isTile() ? ir::read(memory.whole()) : readMemory(b, memory);
 }
 
 Memory anyWritableMemory(Builder& b) {
   const std::optional<Memory> known = pickMemory(b, &Memory::writable);
-  return known && b.random().chance(0.8) ? *known : share(b, startingValue(b));
+  return known && b.random().mostly() ? *known : share(b, startingValue(b));
 }
 
 void overwrite(Builder& b, const Memory& memory) {
@@ -233,7 +235,7 @@ void overwriteUnderAnyName(Builder& b, const Memory& memory) {
   const std::optional<Memory> name =
       pickMemory(b, [&](const Memory& each) { return each.root == memory.root; });
   if (!name) return b.fail();
-  overwrite(b, b.has(Op::View) && b.random().chance(0.2) ? addView(b, *name) : *name);
+  overwrite(b, b.has(Op::View) && b.random().rarely() ? addView(b, *name) : *name);
 }
 
 void passThroughShared(Builder& b) {
@@ -267,18 +269,17 @@ void overwriteMemory(Builder& b) {
 }
 
 void accessThroughViews(Builder& b) {
-  const bool writes = b.has(Op::Shared) && !b.scope().divergent && b.random().chance(0.85);
+  const bool writes = b.has(Op::Shared) && !b.scope().divergent && b.random().mostly();
   const std::optional<Memory> base =
       writes ? anyWritableMemory(b)
              : pickMemory(b, [](const Memory& each) { return !each.writable; });
   if (!base || b.hasFailed()) return b.fail();
   std::vector<Memory> names = {*base, addView(b, *base)};
   if (b.has(Feature::NestedView) && b.chance(Odds::NestView)) names.push_back(addView(b, names[1]));
-  if (b.random().chance(0.25)) names.push_back(addView(b, *base));
+  if (b.random().sometimes()) names.push_back(addView(b, *base));
   if (!writes) return readSoon(b, names.back());
-  // Mostly the write goes through a view and the read through the buffer, and sometimes the
-  // reverse.
-  if (b.random().chance(0.25)) std::swap(names.front(), names.back());
+  // Mostly the write goes through a view and the read through the buffer.
+  if (b.random().sometimes()) std::swap(names.front(), names.back());
   if (b.random().coin()) readSoon(b, names.front());
   overwrite(b, names.back());
   if (!b.hasFailed()) b.let(readMemory(b, names.front()));
@@ -286,9 +287,9 @@ void accessThroughViews(Builder& b) {
 
 void sharedOnBothSides(Builder& b) {
   if (!mayNest(b) || b.scope().divergent || !b.has(Op::If)) return b.fail();
-  const bool parts = b.has(Op::Thread) && (b.blockIds().empty() || b.random().chance(0.65));
+  const bool parts = b.has(Op::Thread) && (b.blockIds().empty() || b.random().mostly());
   // With one block and a uniform condition, one side would be dead.
-  if (!parts && b.blockIds().empty() && b.random().chance(0.8)) return b.fail();
+  if (!parts && b.blockIds().empty() && b.random().mostly()) return b.fail();
   const Expr condition = parts                   ? test(b, b.choose(kPartings)(b))
                          : !b.blockIds().empty() ? test(b, b.random().pick(b.blockIds()).index)
                                                  : drawUniformCondition(b);
@@ -301,7 +302,7 @@ void sharedOnBothSides(Builder& b) {
       if (parts) return useOwnCell(b, memory);
       fill(b, memory, growInto(b, value, value.type()).value_or(value));
       b.addMemory(memory);
-      if (b.random().chance(0.3)) writeBody(b);
+      if (b.random().sometimes()) writeBody(b);
     };
   };
   emitIf(b, condition, arm(buffers[0]), arm(buffers[1]));

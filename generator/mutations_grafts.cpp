@@ -153,7 +153,7 @@ std::optional<ir::Kernel> graftMotif(const Subject& subject) {
   return editOne(subject, &Node::isStatement, [](Builder& b, const Stmt& statement) {
     std::vector<Named>& values = b.pool().values;
     if (!values.empty()) values[b.random().between(0, std::ssize(values) - 1)].pending = true;
-    if (b.random().chance(0.7)) writeMotif(b);
+    if (b.random().mostly()) writeMotif(b);
     if (b.random().coin()) drain(b);
     b.adopt(statement);
   });
@@ -190,10 +190,10 @@ std::optional<ir::Kernel> changeTrips(const Subject& subject) {
     const int64_t stages = loop.hint(ir::HintKind::Stages).value_or(3);
     const int64_t trips = b.random().pick(
         {b.random().between(-1, 0), int64_t{1}, stages - 1, stages, stages + 1, stages + 2});
-    const Expr from = plus(loop[0], b.random().chance(0.3) ? step : 0);
+    const Expr from = plus(loop[0], b.random().sometimes() ? step : 0);
     const double start = b.rangeOf(from).lo;
     const Expr to = number(b, start + static_cast<double>(trips * step), from.element());
-    if (trips < 1 || !from.integer() || b.random().chance(0.8))
+    if (trips < 1 || !from.integer() || b.random().mostly())
       return b.adopt(loop.withOperands({from, to, loop[2], loop[3]}));
     // The same trips, backwards.
     b.adopt(loop.withOperands(

@@ -41,8 +41,8 @@ ir::Kernel mapTypes(const ir::Kernel& kernel, const TypeMap& map, const ir::Afte
 int64_t drawNewExtent(const Subject& subject, int64_t old) {
   Random& random = subject.random;
   const auto padded = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(old)));
-  if (subject.capabilities.has(Feature::RaggedTile) && random.chance(0.55))
-    return drawRaggedExtent(random, random.chance(0.7) ? padded : padded * 2);
+  if (subject.capabilities.has(Feature::RaggedTile) && random.coin())
+    return drawRaggedExtent(random, random.mostly() ? padded : padded * 2);
   return random.pick({padded / 4, padded / 2, padded / 2, padded * 2, padded * 2, padded * 4});
 }
 
@@ -125,7 +125,7 @@ std::optional<ir::Kernel> changeElementType(const Subject& subject) {
 
 std::optional<ir::Kernel> changeLaunch(const Subject& subject) {
   ir::Kernel result = subject.kernel;
-  if (subject.random.chance(0.8))
+  if (subject.random.mostly())
     result.threads = drawThreads(subject.random, subject.capabilities);
   else
     result.grid.x = subject.random.between(1, 4);

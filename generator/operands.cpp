@@ -90,7 +90,7 @@ std::optional<Expr> fromParameter(Builder& b, const Type& type) {
 
 std::optional<Expr> fromIds(Builder& b, const Type& type) {
   std::optional<Expr> id = anyId(b);
-  if (type.isTile() && (!id || b.random().chance(0.75))) {
+  if (type.isTile() && (!id || b.random().mostly())) {
     const auto axis = static_cast<int>(b.random().between(0, type.rank() - 1));
     const Expr line = ir::arange(type.shape[axis]);
     id = axis + 1 == type.rank() ? line : onAxis(line, axis, type.rank());
@@ -202,8 +202,7 @@ Expr startingValue(Builder& b) {
 
 Expr readMemory(Builder& b, const Memory& memory) {
   const Expr whole = ir::read(memory.whole());
-  const bool perThread =
-      ir::cellCount(memory.shape) <= b.kernel().threads && b.random().chance(0.6);
+  const bool perThread = ir::cellCount(memory.shape) <= b.kernel().threads && b.random().coin();
   const bool small = ir::cellCount(memory.shape) <= std::max<int64_t>(b.plan().maxCells * 2, 1024);
   if (!b.allowsTiles() || !small || !b.admits(whole) || (b.allowsThread() && perThread))
     return ir::read(*placeIn(b, memory, {}));

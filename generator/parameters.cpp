@@ -107,7 +107,7 @@ Expr addBuffer(Builder& b, const ir::Parameter& buffer) {
 std::vector<int64_t> drawStrides(Random& random, const Shape& extents) {
   std::vector<size_t> fastestFirst;
   for (size_t axis = extents.size(); axis-- > 0;) fastestFirst.push_back(axis);
-  if (random.chance(0.3)) std::ranges::reverse(fastestFirst);
+  if (random.sometimes()) std::ranges::reverse(fastestFirst);
   std::vector<int64_t> strides(extents.size());
   int64_t stride = extents.size() == 1 ? random.pick({1, 2, 3}) : random.pick({1, 1, 1, 1, 2});
   for (const size_t axis : fastestFirst) {

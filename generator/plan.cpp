@@ -89,7 +89,7 @@ Shape drawShape(Random& random, const Plan& plan) {
   // Rows tend to be the longest axis, as in real kernels.
   for (int64_t cells = plan.maxCells >> random.draw(kHalvings); cells > 1; cells /= 2)
     shape[std::min<int64_t>(random.between(0, rank), rank - 1)] *= 2;
-  if (rank > 1 && random.chance(0.25)) random.shuffle(shape);
+  if (rank > 1 && random.sometimes()) random.shuffle(shape);
   if (plan.limits.has(Feature::RaggedTile))
     for (int64_t& extent : shape)
       if (rank == 1 || random.coin()) extent = drawRaggedExtent(random, extent);

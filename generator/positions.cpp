@@ -85,7 +85,7 @@ int64_t drawSliceSize(Builder& b, int64_t extent) {
 
 Expr anyCell(Builder& b, const Memory& memory) {
   const int64_t cells = ir::cellCount(memory.shape);
-  if (b.allowsThread() && cells > 1 && b.random().chance(0.7)) {
+  if (b.allowsThread() && cells > 1 && b.random().mostly()) {
     const Expr thread = permute(b, ir::leaf(Op::Thread), b.kernel().threads);
     const int64_t spare = cells - b.kernel().threads;
     const std::optional<Expr> cell =

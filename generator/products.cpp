@@ -41,7 +41,7 @@ Extents drawExtents(Builder& b, ElementType element) {
     extents.rows /= 2;
   const bool ragged = b.has(Feature::RaggedDot) && b.chance(Odds::RaggedProduct);
   for (int64_t* extent : {&extents.rows, &extents.columns, &extents.depth}) {
-    if (ragged && random.chance(0.6))
+    if (ragged && random.coin())
       *extent = b.has(Feature::RaggedTile)
                     ? drawRaggedExtent(random, *extent >> random.between(0, 1))
                     : *extent >> random.between(1, 3);
@@ -62,13 +62,13 @@ Expr loadFactor(Builder& b, const Type& type) {
 }
 
 Expr drawFactor(Builder& b, ElementType element, Shape shape) {
-  const bool transposed = b.has(Op::Transpose) && b.random().chance(0.25);
+  const bool transposed = b.has(Op::Transpose) && b.random().sometimes();
   if (transposed) std::ranges::reverse(shape);
   const Type type = Type::value(element, shape);
   const Range wanted{-largestFactor(element), largestFactor(element)};
   Expr value = b.random().coin() ? operand(b, type) : loadFactor(b, type);
   if (value.shape() != shape || !wanted.contains(b.rangeOf(value))) value = loadFactor(b, type);
-  if (b.random().chance(0.15))
+  if (b.random().rarely())
     if (const std::optional<Expr> grown = growInto(b, value, type);
         grown && grown->shape() == shape)
       value = confine(b, *grown, wanted.lo, wanted.hi).value_or(value);
@@ -86,7 +86,7 @@ void matrixProduct(Builder& b) {
   const Expr left = drawFactor(b, element, {rows, depth});
   const Expr product = binary(Op::Dot, left, drawFactor(b, element, {depth, columns}));
   if (!b.admits(product)) return b.fail();
-  if (b.random().chance(0.45)) return keep(b, product);
+  if (b.random().coin()) return keep(b, product);
   // Compilers fold what is added to a product into its accumulator, and must not fold other things.
   const Op op = b.random().pick({Op::Add, Op::Add, Op::Add, Op::Sub});
   const Expr other =

@@ -36,7 +36,11 @@ class Random {
   bool chance(double probability) {
     return static_cast<double>(next() >> 11) * 0x1p-53 < probability;
   }
+  // For choices that are too small for odds of their own.
+  bool rarely() { return chance(0.15); }
+  bool sometimes() { return chance(0.3); }
   bool coin() { return chance(0.5); }
+  bool mostly() { return chance(0.77); }
 
   template <class Items>
   auto pick(const Items& items) {

@@ -63,7 +63,6 @@ constexpr auto kMotifs = std::to_array<Choice<Motif>>({
     {barrier, 4, 0.3, Op::Barrier},
     {assignVariable, 8, 0.7, Op::Var},
     {repeatAroundWrite, 9, 0.5, Op::Var},
-
     {followVariable, 12, 0.45, Op::Var},
     {useRecord, 10, 0.16, Op::MakeRecord},
 

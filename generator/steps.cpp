@@ -40,7 +40,7 @@ ElementType drawInteger(Builder& b) {
 }
 
 Expr inEitherOrder(Builder& b, Op op, const Expr& value, const Expr& other) {
-  return b.random().chance(0.7) ? binary(op, value, other) : binary(op, other, value);
+  return b.random().mostly() ? binary(op, value, other) : binary(op, other, value);
 }
 
 // For a result that says much less than the value: often, both together.
@@ -69,7 +69,7 @@ std::optional<Expr> divide(Builder& b, const Expr& value) {
   const Expr dividend = moves ? binary(Op::Sub, value, std::ceil(range.hi / 4)) : value;
   const double size = b.random().draw(kDivisors);
   std::optional<Expr> divisor = number(b, isSigned(element) ? size : std::abs(size), element);
-  if (b.random().chance(0.2)) divisor = confine(b, operand(b, value.type()), 1, 8);
+  if (b.random().rarely()) divisor = confine(b, operand(b, value.type()), 1, 8);
   if (!divisor) return std::nullopt;
   return besideOriginal(b, value, binary(b.random().draw(kDivisions), dividend, *divisor));
 }
@@ -88,8 +88,8 @@ std::optional<Expr> shift(Builder& b, const Expr& value) {
   const int last = bitWidth(value.element()) - 1;
   const int small = b.random().pick({1, 1, 2, 3, 4});
   std::optional<Expr> count =
-      number(b, b.random().chance(0.9) ? small : b.random().pick({last, last / 2 + 1}));
-  if (b.random().chance(0.3)) count = asIndex(b, operand(b, Type::value(I32, value.shape())), 4);
+      number(b, b.random().mostly() ? small : b.random().pick({last, last / 2 + 1}));
+  if (b.random().sometimes()) count = asIndex(b, operand(b, Type::value(I32, value.shape())), 4);
   if (!count) return std::nullopt;
   return b.random().coin() ? binary(Op::Shl, value, *count)
                            : besideOriginal(b, value, binary(Op::Shr, value, *count));
@@ -101,13 +101,13 @@ std::optional<Expr> negate(Builder& b, const Expr& value) {
 }
 
 std::optional<Expr> changeType(Builder& b, const Expr& value) {
-  const ElementType element = b.random().chance(0.85) ? drawNumeric(b) : I32;
+  const ElementType element = b.random().mostly() ? drawNumeric(b) : I32;
   return element == value.element() ? std::nullopt : convert(b, value, element);
 }
 
 // Each cast may narrow, widen or change the sign, and two do not always make one.
 std::optional<Expr> castTwice(Builder& b, const Expr& value) {
-  const bool integers = isInteger(value.element()) && b.random().chance(0.8);
+  const bool integers = isInteger(value.element()) && b.random().mostly();
   const Expr once =
       ir::cast(value, integers ? drawInteger(b) : drawElement(b.random(), b.plan().limits));
   return ir::cast(once, b.random().coin() ? value.element()
@@ -147,7 +147,7 @@ std::optional<Expr> reinterpret(Builder& b, const Expr& value) {
 std::optional<Expr> compare(Builder& b, const Expr& value) {
   if (!isBool(value)) return test(b, value);
   const Expr other = drawMask(b, value.shape());
-  const bool lazy = value.type().isScalar() && b.random().chance(0.7);
+  const bool lazy = value.type().isScalar() && b.random().mostly();
   const Op op = lazy ? b.random().pick({Op::LogicalAnd, Op::LogicalOr})
                      : b.random().pick({Op::And, Op::Or, Op::Xor, Op::Eq, Op::Ne});
   return inEitherOrder(b, op, value, other);
@@ -165,7 +165,7 @@ std::optional<Expr> choose(Builder& b, const Expr& value) {
     const Expr then = operand(b, type);
     return choice(b, value, then, operand(b, type));
   }
-  const bool onItself = value.depth() <= 2 && b.random().chance(0.4);
+  const bool onItself = value.depth() <= 2 && b.random().coin();
   const Expr condition = onItself ? test(b, value) : drawMask(b, value.shape());
   const Expr other =
       value.depth() <= 2 && b.random().coin() ? *arithmetic(b, value) : operand(b, value.type());
@@ -202,7 +202,7 @@ std::optional<Expr> lookUp(Builder& b, const Expr& value) {
   const Expr table =
       addBuffer(b, denseBuffer(b, Type::global(element, {extent}, launch::Access::In),
                                drawContents(b.random(), element, extent)));
-  if (value.depth() > 2 || range.magnitude() > 2 * kLongestTable || b.random().chance(0.3)) {
+  if (value.depth() > 2 || range.magnitude() > 2 * kLongestTable || b.random().sometimes()) {
     const std::optional<Expr> index = confine(b, value, 0, extent - 1);
     return index ? std::optional(ir::read(ir::index(table, {*index}))) : std::nullopt;
   }
@@ -214,7 +214,7 @@ std::optional<Expr> lookUp(Builder& b, const Expr& value) {
 std::optional<Expr> addGuardedLoad(Builder& b, const Expr& value) {
   if (isBool(value)) return std::nullopt;
   const Expr load = loadInput(b, value.type(), {.mayReachOutside = true});
-  if (!load.is(Op::Ternary) || !load[1].is(Op::Load) || b.random().chance(0.8))
+  if (!load.is(Op::Ternary) || !load[1].is(Op::Load) || b.random().mostly())
     return binary(Op::Add, value, load);
   // The same guard, as the left side of `&&`.
   return either(both(load[0], binary(Op::Gt, load[1], 0)), value, operand(b, value.type()));
@@ -224,7 +224,7 @@ std::optional<Expr> addGuardedLoad(Builder& b, const Expr& value) {
 std::optional<Expr> probeRange(Builder& b, const Expr& value) {
   if (value.depth() > 3 || !isInteger(value.element())) return std::nullopt;
   const Expr probe = growByConstants(b, value);
-  if (b.random().chance(0.6)) return choice(b, test(b, probe), value, operand(b, value.type()));
+  if (b.random().coin()) return choice(b, test(b, probe), value, operand(b, value.type()));
   const Op op = b.random().pick({Op::Min, Op::Max});
   return besideOriginal(b, value, binary(op, probe, b.random().between(-1, 2)));
 }
@@ -253,8 +253,8 @@ constexpr auto kSteps = std::to_array<Choice<Step>>({
 
 std::optional<Expr> withConstant(Builder& b, const Expr& value) {
   const Op op = b.random().pick(kConstantOps);
-  if (b.random().chance(0.15)) return ir::cast(value, drawInteger(b));
-  if (b.random().chance(0.1)) return unary(b.random().pick({Op::Neg, Op::Abs, Op::BitNot}), value);
+  if (b.random().rarely()) return ir::cast(value, drawInteger(b));
+  if (b.random().rarely()) return unary(b.random().pick({Op::Neg, Op::Abs, Op::BitNot}), value);
   return inEitherOrder(b, op, value, smallLiteral(b.random(), value.element()));
 }
 

@@ -56,13 +56,13 @@ std::optional<Expr> withSpecialConstant(Builder& b, const Expr& value) {
   const Expr special = constant(b.random().pick({0, 0, 1, 1, -1, 2, 4, 8}), value.element());
   const Op op = pickOp(b, value);
   return keeping(b, value,
-                 b.random().chance(0.7) ? binary(op, value, special) : binary(op, special, value));
+                 b.random().mostly() ? binary(op, value, special) : binary(op, special, value));
 }
 
 std::optional<Expr> withItself(Builder& b, const Expr& value) {
   const Expr other = operand(b, value.type());
   const Expr twice =
-      b.random().chance(0.7)
+      b.random().mostly()
           ? binary(pickOp(b, value), other, other)
           : ir::cast(binary(b.random().pick(kComparisons), other, other), value.element());
   return binary(Op::Add, value, twice);
@@ -70,12 +70,11 @@ std::optional<Expr> withItself(Builder& b, const Expr& value) {
 
 std::optional<Expr> inChain(Builder& b, const Expr& value) {
   const auto [inner, outer] = pickFor(b, value, kRelatedOps, std::identity());
-  const Expr first = b.random().chance(0.75) ? smallLiteral(b.random(), value.element())
-                                             : operand(b, value.type());
+  const Expr first =
+      b.random().mostly() ? smallLiteral(b.random(), value.element()) : operand(b, value.type());
   const Expr second = b.random().coin() ? first : smallLiteral(b.random(), value.element());
-  const Expr once =
-      b.random().chance(0.8) ? binary(inner, value, first) : binary(inner, first, value);
-  return b.random().chance(0.85) ? binary(outer, once, second) : binary(outer, second, once);
+  const Expr once = b.random().mostly() ? binary(inner, value, first) : binary(inner, first, value);
+  return b.random().mostly() ? binary(outer, once, second) : binary(outer, second, once);
 }
 
 std::optional<Expr> unaryTwice(Builder& b, const Expr& value) {

@@ -66,12 +66,12 @@ std::optional<Expr> normalised(Builder& b, const Expr& tile) {
 }
 
 std::optional<Expr> scanned(Builder& b, const Expr& tile) {
-  return ir::along(b.random().chance(0.6) ? Op::Cumsum : Op::Cummax, tile, drawAxis(b, tile));
+  return ir::along(b.random().coin() ? Op::Cumsum : Op::Cummax, tile, drawAxis(b, tile));
 }
 
 std::optional<Expr> partOf(Builder& b, const Expr& tile) {
   if (tile.is(Op::Load)) return std::nullopt;
-  if (tile.type().rank() == 1 && b.random().chance(0.3))
+  if (tile.type().rank() == 1 && b.random().sometimes())
     return ir::index(tile, {indexBelow(b, tile.shape()[0])});
   return subscript(tile, drawParts(b, tile.shape()));
 }
@@ -94,7 +94,7 @@ std::optional<Expr> spread(Builder& b, const Expr& tile) {
   const int64_t room = b.plan().maxCells * 2 / ir::cellCount(tile.shape());
   if (room < 2 || tile.type().rank() == ir::kMaxRank || tile.is(Op::Load)) return std::nullopt;
   int64_t extent = 2;
-  while (extent * 2 <= room && b.random().chance(0.8)) extent *= 2;
+  while (extent * 2 <= room && b.random().mostly()) extent *= 2;
   if (b.has(Feature::RaggedTile) && b.random().coin())
     extent = drawRaggedExtent(b.random(), extent);
   const auto axis = static_cast<int>(b.random().between(0, tile.type().rank()));

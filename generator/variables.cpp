@@ -41,9 +41,9 @@ std::optional<Expr> pickAssignable(Builder& b, const std::function<bool(const Na
 Expr declareVariable(Builder& b) {
   const Expr start = startingValue(b);
   const Stmt declaration =
-      ir::var(b.name("v"), start.type(), b.random().chance(0.8) ? start : operand(b, start.type()));
+      ir::var(b.name("v"), start.type(), b.random().mostly() ? start : operand(b, start.type()));
   b.emit(withLayoutHint(b, declaration));
-  if (!start.holdsTile() && b.allowsThread() && b.random().chance(0.8))
+  if (!start.holdsTile() && b.allowsThread() && b.random().mostly())
     b.markVarying(declaration.variable());
   const Expr variable = ir::ref(declaration.variable());
   b.addValue(variable, true);
@@ -67,7 +67,7 @@ std::optional<Stmt> combined(Builder& b, Op op, const Expr& target, const Expr& 
       !sumRange(range, 2 * b.repeats(), value.element()))
     return std::nullopt;
   if (op == Op::Mul && b.repeats() > 1 && range.magnitude() > 3) return std::nullopt;
-  return ir::isCombiner(op) && b.has(Op::Update) && b.random().chance(0.8)
+  return ir::isCombiner(op) && b.has(Op::Update) && b.random().mostly()
              ? ir::update(op, target, value)
              : ir::assign(target, result);
 }
@@ -83,14 +83,14 @@ std::optional<Stmt> combinedInOrder(Builder& b, const Expr& target, const Expr& 
 
 Expr partOfVariable(Builder& b, const Expr& tile) {
   std::vector<Expr> parts = drawParts(b, tile.shape());
-  if (b.has(Feature::Scatter) && b.random().chance(0.15))
+  if (b.has(Feature::Scatter) && b.random().rarely())
     parts.back() = permute(b, ir::arange(tile.shape().back()), tile.shape().back());
   return subscript(tile, parts);
 }
 
 Expr startOf(Builder& b, Op op, ElementType element) {
   if (op != Op::Min && op != Op::Max)
-    return b.random().chance(0.6) ? constant(0, element) : smallLiteral(b.random(), element);
+    return b.random().coin() ? constant(0, element) : smallLiteral(b.random(), element);
   const double sign = op == Op::Min ? 1 : -1;
   const bool infinite = isFloat(element) && floatFormat(element).hasInfinity &&
                         b.has(Feature::Infinity) && b.chance(Odds::InfiniteStart);
@@ -99,13 +99,13 @@ Expr startOf(Builder& b, Op op, ElementType element) {
 
 void accumulateInNewVariable(Builder& b, const Expr& value) {
   ElementType element = value.element();
-  if (byteSize(element) < 4 && b.repeats() > 1 && (isBool(value) || b.random().chance(0.7)))
+  if (byteSize(element) < 4 && b.repeats() > 1 && (isBool(value) || b.random().mostly()))
     element = isFloat(element) ? F32 : I32;
   const Op op = element == Bool ? Op::Xor : b.random().draw(kAccumulators);
   const Stmt declaration = withLayoutHint(
       b, ir::var(b.name("acc"), Type::value(element, value.shape()), startOf(b, op, element)));
   // One that is declared further out need not be handed on by each scope in between.
-  const size_t outside = b.random().chance(0.7) ? 0 : b.depth() - 1;
+  const size_t outside = b.random().mostly() ? 0 : b.depth() - 1;
   b.emit(declaration, outside);
   if (!b.isUniform(value)) b.markVarying(declaration.variable());
   const Expr variable = ir::ref(declaration.variable());
@@ -114,7 +114,7 @@ void accumulateInNewVariable(Builder& b, const Expr& value) {
   const bool overwrites = b.repeats() == 1 && b.random().coin();
   std::optional<Stmt> statement =
       overwrites ? ir::assign(variable, term) : combined(b, op, variable, term);
-  if (op == Op::Add && b.repeats() > 1 && b.random().chance(0.2))
+  if (op == Op::Add && b.repeats() > 1 && b.random().rarely())
     statement = combinedInOrder(b, variable, term);
   if (!statement) statement = combined(b, isFloat(element) ? Op::Max : Op::Xor, variable, term);
   statement ? b.emit(*statement) : b.fail();
@@ -124,8 +124,8 @@ void accumulateInNewVariable(Builder& b, const Expr& value) {
 
 Expr anyAssignable(Builder& b) {
   const std::optional<Expr> known = pickAssignable(b, [](const Named&) { return true; });
-  if (known && b.random().chance(0.8)) return *known;
-  const bool inMemory = b.allowsThread() && b.has(Feature::VaryingLoad) && b.random().chance(0.3);
+  if (known && b.random().mostly()) return *known;
+  const bool inMemory = b.allowsThread() && b.has(Feature::VaryingLoad) && b.random().sometimes();
   return inMemory ? declarePrivateCell(b) : declareVariable(b);
 }
 
@@ -141,7 +141,7 @@ void overwriteValue(Builder& b, const Expr& target) {
 void assignTo(Builder& b, const Expr& whole) {
   const std::optional<Stmt> statement = b.uniformIf(isUniformVariable(b, whole), [&] {
     const bool inPart =
-        whole.type().isTile() && b.has(Feature::TilePartAssignment) && b.random().chance(0.35);
+        whole.type().isTile() && b.has(Feature::TilePartAssignment) && b.random().sometimes();
     const Expr target = inPart ? partOfVariable(b, whole) : whole;
     const Type type = Type::value(target.element(), target.shape());
     std::optional<Stmt> result;
@@ -150,9 +150,9 @@ void assignTo(Builder& b, const Expr& whole) {
           b.random().coin() ? growInto(b, startingValue(b), type) : std::optional(operand(b, type));
       if (!value || *value == ir::read(target)) continue;
       // To overwrite all of it in the scope that wrote it would make the earlier write dead.
-      if (b.random().chance(inPart ? 0.6 : b.depth() > 0 ? 0.3 : 0.08))
+      if (inPart ? b.random().coin() : b.depth() > 0 && b.random().sometimes())
         result = ir::assign(target, *value);
-      else if (b.random().chance(0.15))
+      else if (b.random().rarely())
         result = combinedInOrder(b, target, *value);
       else
         result = combined(b, b.random().draw(kCombiners), target, *value);
@@ -169,12 +169,12 @@ void accumulate(Builder& b, const Expr& value) {
            (b.isUniform(value) || !isUniformVariable(b, each.target));
   });
   const std::optional<Stmt> statement =
-      known && b.random().chance(0.8) ? combined(b, Op::Add, *known, value) : std::nullopt;
+      known && b.random().mostly() ? combined(b, Op::Add, *known, value) : std::nullopt;
   statement ? b.emit(*statement) : accumulateInNewVariable(b, value);
 }
 
 State drawState(Builder& b) {
-  if (b.scope().divergent || !b.has(Op::Shared) || b.random().chance(0.55))
+  if (b.scope().divergent || !b.has(Op::Shared) || b.random().coin())
     return {ir::read(anyAssignable(b))};
   const Memory memory = anyWritableMemory(b);
   return {readMemory(b, memory), memory};
