@@ -145,7 +145,7 @@ void Builder::emit(const Stmt& statement, std::optional<size_t> atDepth) {
   if (statement.declares() && (scope().divergent || !isUniform(statement)))
     markVarying(statement.variable());
   record(statement);
-  ++state_.statements;
+  state_.statements += scope().neverRuns ? 0 : 1;
   state_.blocks[atDepth.value_or(depth())].statements.push_back(statement);
 }
 

@@ -112,7 +112,7 @@ class Builder {
 
   // A branch or loop is written in three steps: its conditions or bounds, its bodies, and itself.
   void useInHeader(const Expr& value);
-  [[nodiscard]] Stmt nest(Scope scope, const Action& writeBody);
+  [[nodiscard]] Stmt nest(Scope inner, const Action& writeBody);
   void emitCompound(const Stmt& statement);
   // Moves a statement of the current scope down to stand right before the last.
   void moveDown(size_t position);

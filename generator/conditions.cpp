@@ -152,7 +152,7 @@ Expr drawMask(Builder& b, const Shape& shape) {
 }
 
 Expr drawCondition(Builder& b) {
-  const Expr first = simpleCondition(b);
+  Expr first = simpleCondition(b);
   if (b.random().mostly()) return first;
   const Op op = b.random().pick({Op::LogicalAnd, Op::LogicalAnd, Op::LogicalOr, Op::Not});
   const Expr combined = op == Op::Not ? unary(op, first) : binary(op, first, simpleCondition(b));
@@ -164,7 +164,7 @@ Expr drawUniformCondition(Builder& b) {
 }
 
 Expr relatedCondition(Builder& b, const Expr& condition) {
-  const Expr related = test(b, subjectOf(b, condition));
+  Expr related = test(b, subjectOf(b, condition));
   if (b.random().mostly()) return related;
   return binary(b.random().pick({Op::LogicalAnd, Op::LogicalOr}),
                 b.random().coin() ? condition : simpleCondition(b), related);

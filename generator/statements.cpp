@@ -135,8 +135,9 @@ void writeMotif(Builder& b) {
 
 void writeBody(Builder& b) {
   if (b.isFull()) return b.position() == 0 ? compute(b) : void();
-  // Code that never runs stays short.
-  if (b.scope().neverRuns) return writeMotif(b);
+  // Code that may never run stays short.
+  if (b.scope().mayNotRun || b.scope().neverRuns)
+    return b.random().coin() ? compute(b) : writeMotif(b);
   for (int left = b.random().draw(kBodyLengths); left > 0 && !b.isFull(); --left) writeMotif(b);
 }
 
