@@ -5,6 +5,7 @@
 #include "generator/accesses.h"
 #include "generator/conditions.h"
 #include "generator/conversions.h"
+#include "generator/memory.h"
 #include "generator/operands.h"
 #include "generator/parameters.h"
 #include "generator/positions.h"
@@ -55,6 +56,25 @@ void branchOnOwnCells(Builder& b, const Expr& condition, const Memory& memory) {
   b.pool().setHidden(memory.root, true);
   emitIf(b, condition, arm, b.chance(Odds::Else) ? Builder::Action(arm) : nullptr);
   b.pool().setHidden(memory.root, false);
+}
+
+// The action emits a branch. A variable that this declares for itself goes above the statement
+// before, so that the two stay neighbours.
+void emitNextTo(Builder& b, const Builder::Action& emitBranch) {
+  const size_t between = b.position();
+  emitBranch();
+  b.moveDown(between - 1);
+}
+
+// Threads write their own cells, and then read each other's, both under the same guard.
+void guardedExchange(Builder& b) {
+  const Memory memory = share(b, fullOperand(b, Type::value(drawNumeric(b))));
+  if (ir::cellCount(memory.shape) < b.kernel().threads) return b.fail();
+  const Expr guard = test(b, ir::leaf(Op::Thread));
+  b.pool().setHidden(memory.root, true);
+  emitIf(b, guard, [&] { assignTo(b, ownCell(b, memory)); });
+  b.pool().setHidden(memory.root, false);
+  emitNextTo(b, [&] { emitIf(b, guard, [&] { keep(b, readMemory(b, memory)); }); });
 }
 
 // A condition, and something that the arms can write, which the condition often reads.
@@ -115,20 +135,20 @@ void branch(Builder& b) {
 
 void adjacentBranches(Builder& b) {
   if (!mayNest(b)) return;
+  if (b.allowsThread() && b.has(Op::Shared) && b.random().sometimes()) return guardedExchange(b);
   const auto [condition, state] = drawSubject(b);
   const Builder::Action arm = [&] { writeBody(b); };
   const Builder::Action writer = state ? [&] { disturb(b, *state); } : arm;
   const Builder::Action reader = [&] { keep(b, readState(b, *state)); };
   const bool inElse = b.random().rarely();
   emitIf(b, condition, inElse ? arm : writer, inElse ? writer : nullptr);
-  // A variable that the second branch declares for itself must not come between them.
-  const size_t between = b.position();
   const Expr again = b.random().mostly() ? condition
                      : b.random().coin() ? unary(Op::Not, condition)
                                          : relatedCondition(b, condition);
-  emitIf(b, again, state && b.random().coin() ? reader : arm,
-         b.random().sometimes() ? arm : nullptr);
-  b.moveDown(between - 1);
+  emitNextTo(b, [&] {
+    emitIf(b, again, state && b.random().coin() ? reader : arm,
+           b.random().sometimes() ? arm : nullptr);
+  });
 }
 
 void nestedBranches(Builder& b) {
@@ -141,7 +161,10 @@ void nestedBranches(Builder& b) {
     if (b.random().sometimes()) return keep(b, ir::cast(related, ElementType::I32));
     emitIf(b, related, arm, b.random().coin() ? arm : nullptr);
   };
-  b.random().coin() ? emitIf(b, condition, inner) : emitIf(b, condition, arm, inner);
+  // Where `a && b` fails, nothing is known of either.
+  const Op op = b.random().coin() ? Op::LogicalAnd : Op::LogicalOr;
+  const Expr outer = b.random().coin() ? condition : binary(op, condition, drawCondition(b));
+  b.random().coin() ? emitIf(b, outer, inner) : emitIf(b, outer, arm, inner);
 }
 
 void branchToOneTarget(Builder& b) {

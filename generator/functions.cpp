@@ -54,9 +54,10 @@ Expr makeRecord(Builder& b, const std::shared_ptr<const ir::Record>& record,
 Expr mergePending(Builder& b) {
   std::optional<Expr> result;
   const std::vector<Named> values = b.pool().values;
-  for (auto named = values.rbegin(); named != values.rend(); ++named)
-    if (named->pending)
-      result = result ? merge(b, *result, named->value()).value_or(*result) : named->value();
+  for (const Named& named : values) {
+    if (!named.pending) continue;
+    result = result ? merge(b, named.value(), *result).value_or(named.value()) : named.value();
+  }
   return result ? *result : startingValue(b);
 }
 

@@ -24,7 +24,7 @@ constexpr auto kFloats = std::to_array<Weighted<double>>({
     {-0.5, 2}, {-3, 1}});
 constexpr std::array kFoldableOps = {
     Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Rem, Op::FloorDiv, Op::FloorMod, Op::CeilDiv, Op::Min,
-    Op::Max, Op::And, Op::Or, Op::Xor, Op::Shl, Op::Shr};
+    Op::Max, Op::And, Op::Or, Op::Xor, Op::Shl, Op::Shr, Op::Shr};
 // clang-format on
 
 bool isReadable(Builder& b, const Named& named) {
@@ -110,7 +110,10 @@ std::optional<Expr> fromEarlierExpression(Builder& b, const Type& type) {
 }
 
 std::optional<Expr> fromConstants(Builder& b, const Type& type) {
-  const Expr first = drawLiteral(b, type.element);
+  Expr first = drawLiteral(b, type.element);
+  // Folders go wrong below zero.
+  if (isSigned(type.element) && b.random().coin())
+    first = constant(b.random().between(-40, -1), type.element);
   switch (b.random().between(0, 5)) {
     case 0: return unary(b.random().pick({Op::Abs, Op::BitNot, Op::Neg}), first);
     case 1: {
@@ -133,7 +136,7 @@ constexpr auto kSources = std::to_array<Choice<Source>>({
     {fromParameter, 2, 0.6, Feature::ScalarParameter},
     {fromIds, 4, 0.8},
     {fromEarlierExpression, 5, 0.6},
-    {fromConstants, 3, 0.35},
+    {fromConstants, 5, 0.4},
 });
 
 Type drawType(Builder& b) {

@@ -105,14 +105,15 @@ std::optional<Expr> changeType(Builder& b, const Expr& value) {
   return element == value.element() ? std::nullopt : convert(b, value, element);
 }
 
-// Each cast may narrow, widen or change the sign, and two do not always make one.
-std::optional<Expr> castTwice(Builder& b, const Expr& value) {
+// Each cast may narrow, widen or change the sign, and several do not always make one.
+std::optional<Expr> castInChain(Builder& b, const Expr& value) {
   const bool integers = isInteger(value.element()) && b.random().mostly();
-  const Expr once =
-      ir::cast(value, integers ? drawInteger(b) : drawElement(b.random(), b.plan().limits));
-  return ir::cast(once, b.random().coin() ? value.element()
-                        : integers        ? drawInteger(b)
-                                          : drawNumeric(b));
+  Expr result = value;
+  for (int left = b.random().pick({1, 2, 2}); left > 0; --left)
+    result = ir::cast(result, integers ? drawInteger(b) : drawElement(b.random(), b.plan().limits));
+  return ir::cast(result, b.random().coin() ? value.element()
+                          : integers        ? drawInteger(b)
+                                            : drawNumeric(b));
 }
 
 // Arithmetic on narrow floats soon rounds, so kernels widen them first.
@@ -246,7 +247,7 @@ constexpr auto kSteps = std::to_array<Choice<Step>>({
     {addGuardedLoad, 5, 0.45, Op::Load},
     {applyIdentity, 14, 0.55},
     {probeRange, 10, 0.5},
-    {castTwice, 6, 0.4},
+    {castInChain, 8, 0.5},
     {callFunction, 8, 0.5, Op::Call},
     {rearrangeTile, 40, 0.95, Feature::Rank1},
 });

@@ -9,8 +9,8 @@ namespace tilefuzz::generator {
 
 // A variable, a field or a thread's own cell, which it declares if there is none.
 [[nodiscard]] Expr anyAssignable(Builder& b);
-// Emits an assignment to one of those, which most often combines the old value with a new one.
-void assignTo(Builder& b, const Expr& target);
+// Emits an assignment to one of those or to part of it, most often one that uses the old value.
+void assignTo(Builder& b, const Expr& whole);
 // Emits a plain assignment.
 void overwriteValue(Builder& b, const Expr& target);
 // Adds the value into a variable of an outer scope, which it declares if need be.

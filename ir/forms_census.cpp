@@ -191,7 +191,7 @@ class Census {
   // A load, an atomic, a store or an assignment.
   void access(const Node& node) {
     const Node& target = node[0];
-    const Variable& root = rootOf(baseOf(target));
+    const Variable root = rootOf(baseOf(target));
     const auto declared = declarations_.find(root);
     const bool inInnerLoop =
         declared != declarations_.end() && declared->second.loopDepth < loops_.size();
@@ -238,7 +238,7 @@ class Census {
     return value.info().effects == Effects::Read && value[0].type().isGlobal();
   }
 
-  [[nodiscard]] const Variable& rootOf(const Variable& name) const {
+  [[nodiscard]] Variable rootOf(const Variable& name) const {
     return name.role() == Role::View ? rootOf(baseOf(declarations_.at(name).statement[0])) : name;
   }
 
