@@ -132,7 +132,9 @@ Expr simpleCondition(Builder& b) {
 
 Expr test(Builder& b, const Expr& value) {
   if (isBool(value)) return value;
-  const Expr result = drawTest(b, value);
+  Expr result = drawTest(b, value);
+  // One that cannot hold leaves more code dead than one that must, so it is rarer.
+  if (b.rangeOf(result).hi == 0) result = drawTest(b, value);
   return b.admits(result) ? result : binary(Op::Gt, value, 0);
 }
 
