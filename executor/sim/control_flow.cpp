@@ -103,8 +103,10 @@ std::vector<size_t> orderFrom(Graph& graph, size_t root) {
   while (!ready.empty()) {
     order.push_back(ready.top());
     ready.pop();
-    for (const size_t next : graph[order.back()].successors)
-      if (awaited[next] > 0 && --awaited[next] == 0) ready.push(next);
+    for (const size_t next : graph[order.back()].successors) {
+      if (awaited[next] == 0) continue;  // The edge closes a loop.
+      if (--awaited[next] == 0) ready.push(next);
+    }
   }
   return order;
 }

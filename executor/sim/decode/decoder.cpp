@@ -20,9 +20,8 @@ using Kind = ptx::Operand::Kind;
 constexpr size_t kMaxParts = 64;
 
 // Triton puts braces round scalars.
-const ptx::Operand& withoutBraces(const ptx::Operand& operand) {
-  return operand.kind == Kind::Vector && operand.elements.size() == 1 ? operand.elements.front()
-                                                                      : operand;
+bool isBracedScalar(const ptx::Operand& operand) {
+  return operand.kind == Kind::Vector && operand.elements.size() == 1;
 }
 
 bool isOtherSpecialRegister(std::string_view name) {
@@ -84,8 +83,8 @@ void Decoder::expect(std::string_view modifier) {
 }
 
 std::optional<int> Decoder::acceptOneOf(std::initializer_list<std::string_view> choices) {
-  for (size_t i = 0; i < instruction_.modifiers.size(); ++i) {
-    const auto* const choice = std::ranges::find(choices, instruction_.modifiers[i]);
+  for (const std::string& modifier : instruction_.modifiers) {
+    const auto* const choice = std::ranges::find(choices, modifier);
     if (choice != choices.end() && accept(*choice)) return choice - choices.begin();
   }
   return std::nullopt;
@@ -144,7 +143,7 @@ Operand Decoder::checked(Operand found, const ptx::Operand& name, int bits) cons
 }
 
 Operand Decoder::source(const ptx::Operand& from, Type type) {
-  const ptx::Operand& scalar = withoutBraces(from);
+  const ptx::Operand& scalar = isBracedScalar(from) ? from.elements.front() : from;
   const int bits = bitWidth(type);
   if (scalar.kind == Kind::Name) return named(scalar, bits);
   const std::optional<uint64_t> literal = literalBits(scalar, type);
@@ -173,7 +172,7 @@ Operand Decoder::named(const ptx::Operand& name, int bits) {
 }
 
 Operand Decoder::result(const ptx::Operand& into, Type type) {
-  const ptx::Operand& scalar = withoutBraces(into);
+  const ptx::Operand& scalar = isBracedScalar(into) ? into.elements.front() : into;
   if (scalar.kind == Kind::Name && scalar.name == "_") return {kDiscard, bitWidth(type)};
   const std::optional<Register> found = findAs<Register>(scopes_, scalar);
   if (!found || scalar.negated || scalar.value != 0) unknownName(scalar);

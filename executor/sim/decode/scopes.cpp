@@ -33,11 +33,12 @@ FrameVariable Scopes::allocate(const ptx::Variable& variable, int64_t alignment)
 }
 
 std::optional<Symbol> Scopes::find(std::string_view name) {
-  for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
-    if (const auto found = scope->symbols.find(name); found != scope->symbols.end())
+  for (size_t depth = scopes_.size(); depth > 0; --depth) {
+    Scope& scope = scopes_[depth - 1];
+    if (const auto found = scope.symbols.find(name); found != scope.symbols.end())
       return found->second;
-    if (const ptx::Variable* variable = findDeclaration(*scope, name))
-      return scope->symbols[name] = place(*variable, name);
+    if (const ptx::Variable* variable = findDeclaration(scope, name))
+      return scope.symbols[name] = place(*variable, name);
   }
   if (const std::optional<Operand> special = linker_.specialRegister(name))
     return Register{*special};

@@ -203,8 +203,10 @@ void decodeFindNthBit(Decoder& d) {
              [](uint32_t mask, uint32_t base, int32_t offset) {
                if (offset == 0) return base < 32 && (mask >> base & 1) != 0 ? base : kNotFound;
                const int step = offset > 0 ? 1 : -1;
-               for (uint32_t bit = base; bit < 32; bit += step)
-                 if ((mask >> bit & 1) != 0 && (offset -= step) == 0) return bit;
+               for (uint32_t bit = base; bit < 32; bit += step) {
+                 if ((mask >> bit & 1) != 0) offset -= step;
+                 if (offset == 0) return bit;
+               }
                return kNotFound;
              });
 }

@@ -167,16 +167,16 @@ void laneByLane(Decoder& d, Flow flow, const Wiring& wiring, Function function) 
 // Calls `use(T())`, where T is the unsigned type of the slots that hold so many bits.
 template <class Use>
 void withWord(int bits, Use use) {
-  bits > 32 ? use(uint64_t()) : use(uint32_t());
+  bits > 32 ? use(uint64_t{0}) : use(uint32_t{0});
 }
 
 // Calls `use(T())` for an integer type of 16 bits or more. Untyped bits count as unsigned.
 template <class Use>
 void withInteger(Type type, Use use) {
   switch (bitWidth(type)) {
-    case 16: return isSigned(type) ? use(int16_t()) : use(uint16_t());
-    case 32: return isSigned(type) ? use(int32_t()) : use(uint32_t());
-    default: return isSigned(type) ? use(int64_t()) : use(uint64_t());
+    case 16: return isSigned(type) ? use(int16_t{0}) : use(uint16_t{0});
+    case 32: return isSigned(type) ? use(int32_t{0}) : use(uint32_t{0});
+    default: return isSigned(type) ? use(int64_t{0}) : use(uint64_t{0});
   }
 }
 

@@ -182,28 +182,31 @@ LaneMask Warp::complete(const Rendezvous& rendezvous, LaneMask present) const {
 }
 
 void Warp::settleRendezvous() {
-  for (size_t i = 0; i < paths_.size(); ++i) {
-    const Path first = paths_[i];
-    if (!first.waitsAt) continue;
-    const auto waitsToo = [&](const Path& path) {
-      return path.waitsAt == first.waitsAt || (path.waitsAt && !path.waitsAt->form.empty() &&
-                                               path.waitsAt->form == first.waitsAt->form);
-    };
-    LaneMask present = 0;
-    for (const Path& path : paths_) present |= waitsToo(path) ? path.lanes : 0;
-    const LaneMask done = complete(*first.waitsAt, present);
-    if (done == 0) continue;
-    site_ = first.pc - 1;
-    first.waitsAt->exchange(*this, done);
-    for (const Path& path : std::exchange(paths_, {})) {
-      if ((path.lanes & done) != 0) addPath({.pc = path.pc, .lanes = path.lanes & done});
-      if ((path.lanes & ~done) != 0)
-        addPath({path.pc, path.lanes & ~done, path.waitsAt, path.isDeferred});
-    }
-    // The paths have moved. Each call frees some lanes, so this ends.
-    settleRendezvous();
-    return;
+  // Settling one moves the paths, so the search starts again.
+  while (std::ranges::any_of(std::vector(paths_), [&](const Path& path) { return settle(path); })) {
   }
+}
+
+// Runs the rendezvous at which a path waits, for all lanes that are ready. Returns false if none
+// is.
+bool Warp::settle(const Path& first) {
+  if (!first.waitsAt) return false;
+  LaneMask present = 0;
+  for (const Path& path : paths_) {
+    const bool sameForm =
+        path.waitsAt && !path.waitsAt->form.empty() && path.waitsAt->form == first.waitsAt->form;
+    if (path.waitsAt == first.waitsAt || sameForm) present |= path.lanes;
+  }
+  const LaneMask done = complete(*first.waitsAt, present);
+  if (done == 0) return false;
+  site_ = first.pc - 1;
+  first.waitsAt->exchange(*this, done);
+  for (const Path& path : std::exchange(paths_, {})) {
+    if ((path.lanes & done) != 0) addPath({.pc = path.pc, .lanes = path.lanes & done});
+    if ((path.lanes & ~done) != 0)
+      addPath({path.pc, path.lanes & ~done, path.waitsAt, path.isDeferred});
+  }
+  return true;
 }
 
 void Warp::poll() {

@@ -131,6 +131,7 @@ class Warp {
   void reportDoubt(Operand operand, LaneMask lanes, Use use);
   [[nodiscard]] LaneMask complete(const Rendezvous& rendezvous, LaneMask present) const;
   void settleRendezvous();
+  bool settle(const Path& first);
   void joinViews(View& view, LaneMask lanes) const;
 
   Grid* grid_ = nullptr;
