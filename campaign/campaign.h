@@ -14,7 +14,7 @@
 
 namespace tilefuzz::campaign {
 
-// Generated programs are short, so the simulator may see a hang ten times sooner than is usual.
+// Generated programs are short, so the simulator may see a hang sooner than is usual.
 inline constexpr int64_t kStepLimit = 20'000'000;
 
 // With none of its three limits, a night runs until it is interrupted.

@@ -15,8 +15,8 @@ namespace {
 using triage::Case;
 using triage::Stopwatch;
 
-// A compiler that declines a program may do so with any pass off.
-const triage::Blame kNoBlame = {"unknown"};
+// A rejection is a finding only if another build took the program, and that build is gone.
+constexpr const char* kNoBlame = "unknown";
 
 Judgement unreadable(const Error& error) {
   return {Verdict::Undefined, "bad-input", error.message};
@@ -64,7 +64,7 @@ Answer answer(const Search& search, triage::Judge& judge) {
   result.tally.addTime("generate", generateSeconds);
   const Verdict verdict = tested.outcome.verdict();
   if (verdict != Verdict::Match) result.program = ir::print(tested.kernel);
-  if (verdict == Verdict::Rejected) result.failure = failureOf(tested, kNoBlame);
+  if (verdict == Verdict::Rejected) result.failure = failureOf(tested, {kNoBlame});
   if (isFinding(verdict)) {
     const Stopwatch blaming;
     result.failure = failureOf(tested, {triage::locate(judge, tested)});
@@ -78,7 +78,7 @@ Answer answer(const Revisit& revisit, triage::Judge& judge) {
   if (!kernel) return {unreadable(kernel.error())};
   const Case tested = judge.examine(*kernel);
   const Judgement& judgement = tested.outcome.judgement;
-  if (judgement.verdict == Verdict::Rejected) return {judgement, failureOf(tested, kNoBlame)};
+  if (judgement.verdict == Verdict::Rejected) return {judgement, failureOf(tested, {kNoBlame})};
   if (!isFinding(judgement.verdict)) return {judgement};
   if (revisit.reduceSeconds <= 0)
     return {judgement, failureOf(tested, triage::blame(judge, tested))};

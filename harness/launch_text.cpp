@@ -30,6 +30,7 @@ std::optional<std::vector<int64_t>> parseExtents(StringRef text) {
 ElementType elementNamed(StringRef name) {
   if (const std::optional<ElementType> element = parseElementType(name.trim())) return *element;
   std::vector<std::string_view> names;
+  names.reserve(kElementTypes.size());
   for (const ElementType element : kElementTypes) names.push_back(nameOf(element));
   refuse(unknownName("element type", name, names));
 }

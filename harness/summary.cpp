@@ -39,6 +39,7 @@ std::string describeTimes(const Summary& summary) {
   double total = 0;
   for (const auto& [stage, timing] : timings) total += timing.total;
   std::vector<std::string> parts;
+  parts.reserve(timings.size());
   for (const auto& [stage, timing] : timings)
     parts.push_back(fmt::format("{} {:.0f}%", stage, 100 * timing.total / total));
   return llvm::join(parts, ", ");
