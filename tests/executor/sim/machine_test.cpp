@@ -101,6 +101,17 @@ TEST(Variables, BracesScopeRegistersAndLabels) {
   EXPECT_THAT(storing(vector + twice + twice, 2).output(2), ElementsAre(13, 14));
 }
 
+TEST(Video, ComparesEachField) {
+  const std::pair<string, uint32_t> cases[] = {{"vset4.u32.u32.lt", 0x00010000},
+                                               {"vset4.s32.s32.lt", 0x01010000},
+                                               {"vset4.u32.u32.ge", 0x01000101},
+                                               {"vset4.u32.u32.eq", 0x00000100},
+                                               {"vset2.s32.s32.gt", 0x00000001}};
+  for (const auto& [form, expected] : cases)
+    EXPECT_THAT(storing(form + " r0, 0xFF010203, 0x02020202, 0;").output(1), ElementsAre(expected))
+        << form;
+}
+
 TEST(Matrices, WmmaMultipliesInEachShape) {
   const auto registers = [](int first, int count) {
     string list = "r" + std::to_string(first);
