@@ -40,6 +40,8 @@ std::optional<Test> applyMutations(const ir::Kernel& kernel, int wanted, Random&
     const std::optional<ir::Kernel> changed = mutateOnce({current, capabilities, random});
     if (!changed || ir::verify(*changed) || instructionsOf(*changed) > mostInstructions) continue;
     const ir::Kernel repaired = dropUnused(enlargeBuffers(*changed));
+    // What is left of a program that has lost most of itself is trivial, and often a duplicate.
+    if (2 * ir::countNodes(repaired) < ir::countNodes(kernel)) continue;
     if (!seen.insert(ir::print(repaired)).second) continue;
     if (Judged<Test> test = accept(repaired, capabilities)) {
       result = std::move(*test);
