@@ -23,7 +23,7 @@ struct Options {
 
 struct Compiled {
   std::string ptx;
-  launch::Launch launch;        // With no arguments: they are the kernel's parameters, in order.
+  launch::Launch launch;        // With no arguments yet: they are the kernel's parameters.
   std::vector<int> alignments;  // What the code assumes of each parameter's address, in bytes.
   int64_t sharedBytes = 0;      // Static and dynamic together.
   std::vector<std::string> changedBy;  // The passes that changed the program.

@@ -3,12 +3,23 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "ir/forms.h"
 #include "ir/kernel.h"
 #include "ir/verifier.h"
 
 namespace tilefuzz::ir {
+
+// Forms that a target cannot express, and why.
+struct Omission {
+  std::vector<Form> forms;
+  // If there are any, the forms are ops, and are left out only where an operand or the result has
+  // one of these types.
+  std::vector<ElementType> elements;
+  std::string reason;
+};
 
 struct Capabilities {
   // A target whose extents are powers of two leaves out Feature::RaggedTile, and one that takes
@@ -20,6 +31,11 @@ struct Capabilities {
   int64_t maxSharedBytes = INT64_MAX;
   // Of each of the three extents of a `dot`.
   int64_t minDotExtent = 1;
+  std::vector<Omission> omissions;
+
+  // Takes the forms out, and keeps the reason.
+  void omit(std::vector<Form> leftOut, std::string reason);
+  void omitFor(std::vector<Form> ops, std::vector<ElementType> elements, std::string reason);
 
   [[nodiscard]] bool has(Form form) const { return forms.contains(form); }
   [[nodiscard]] bool hasThreadCount(int threads) const;

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "launch/binding.h"
 #include "launch/buffer.h"
 
 namespace tilefuzz::launch {
@@ -23,7 +25,9 @@ struct Launch {
   Dim3 grid;
   Dim3 block;
   int64_t dynamicSharedBytes = 0;
-  std::vector<Argument> arguments;  // In the order of the entry's parameters.
+  std::vector<Argument> arguments;
+  // One for each parameter of the entry. Without them, its parameters are the arguments in order.
+  std::optional<std::vector<Binding>> bindings;
 };
 
 }  // namespace tilefuzz::launch

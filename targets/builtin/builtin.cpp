@@ -79,9 +79,18 @@ class Builtin final : public Target {
     return {names.begin(), names.end()};
   }
 
+  [[nodiscard]] OptionTable optionTable() const override {
+    return {{std::string(kDisableOption), "Passes to switch off, with commas between them"},
+            {std::string(kTimeoutOption), "The seconds after which a compilation counts as hung"}};
+  }
+
+  [[nodiscard]] Result<void> useSource(Source source) override {
+    return failure("the built-in compiler reads only tile programs; name the compiler of {} with "
+                   "--target", source.name);
+  }
+
   [[nodiscard]] Result<void> check(const Options& options) const override {
-    if (auto keys = checkKeys(options, kBuiltinName, {kDisableOption, kTimeoutOption}); !keys)
-      return keys;
+    if (Result<void> keys = Target::check(options); !keys) return keys;
     const Result<Settings> settings = settingsFrom(options);
     if (!settings) return std::unexpected(settings.error());
     return compiler::checkOptions(settings->options);

@@ -1,7 +1,4 @@
-// Our own compiler as a target. It has two options:
-//
-//   builtin.disable   passes to switch off, with commas between them
-//   builtin.timeout   the seconds after which a compilation counts as hung
+// Our own compiler as a target.
 #pragma once
 
 #include "targets/target.h"
