@@ -50,8 +50,8 @@ Tally tallyOf(const Case& tested) {
 
 Answer answer(const Search& search, triage::Judge& judge) {
   const Stopwatch generating;
-  const std::string text = ir::print(generator::generate(programSeed(search.seed, search.position),
-                                                         judge.target().capabilities()));
+  const std::string text =
+      ir::print(programAt(search.seed, search.position, judge.target(), search.newestChip));
   // The text is what gets judged, so that every verdict holds for the file that a user is given.
   const Result<ir::Kernel> kernel = ir::parse({"program", text});
   const double generateSeconds = generating.seconds();
@@ -99,6 +99,13 @@ Answer answer(const Revisit& revisit, triage::Judge& judge) {
 
 uint64_t programSeed(uint64_t nightSeed, int64_t position) {
   return llvm::xxh3_64bits(fmt::format("{} {}", nightSeed, position));
+}
+
+ir::Kernel programAt(uint64_t nightSeed, int64_t position, const targets::Target& target,
+                     int newestChip) {
+  const uint64_t seed = programSeed(nightSeed, position);
+  return targets::withOptions(generator::generate(seed, target.capabilities()),
+                              targets::drawOptions(target.optionTable(), seed, newestChip));
 }
 
 Answer perform(const Task& task, triage::Judge& judge) {

@@ -15,10 +15,19 @@ namespace tilefuzz::campaign {
 // What the generator is given for a night's program at this position.
 [[nodiscard]] uint64_t programSeed(uint64_t nightSeed, int64_t position);
 
+// The night's program at this position, with the options that are drawn for it. No chip is newer
+// than `newestChip`.
+[[nodiscard]] ir::Kernel programAt(uint64_t nightSeed, int64_t position,
+                                   const targets::Target& target, int newestChip);
+
+// The newest chip whose usual code the simulator runs.
+inline constexpr int kNewestSimulatedChip = 89;
+
 // Generate a program and judge it.
 struct Search {
   uint64_t seed = 0;
   int64_t position = 0;
+  int newestChip = kNewestSimulatedChip;
 };
 
 // Judge a failing program again, and blame it with care.

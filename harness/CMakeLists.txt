@@ -10,6 +10,7 @@ add_executable(tilefuzz
   commands/gen.cpp
   commands/reduce.cpp
   commands/run.cpp
+  commands/targets.cpp
   evidence.cpp
   interrupt.cpp
   launch_text.cpp

@@ -21,7 +21,8 @@ struct Flag {
 using Flags = std::vector<Flag>;
 
 struct Command {
-  enum class Files : uint8_t { None, One, Many };
+  // `Targets` are any number of words as `--target` takes them.
+  enum class Files : uint8_t { None, One, Many, Targets };
 
   std::string_view name;
   Files files = Files::None;
@@ -39,6 +40,7 @@ struct Command {
 [[nodiscard]] Command evalCommand();
 [[nodiscard]] Command compileCommand();
 [[nodiscard]] Command execCommand();
+[[nodiscard]] Command targetsCommand();
 [[nodiscard]] Command faultsCommand();
 [[nodiscard]] Command doctorCommand();
 

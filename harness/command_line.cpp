@@ -32,8 +32,7 @@ std::string spelling(const Flag& flag) {
 
 std::string usageOf(const Command& command) {
   std::string usage = fmt::format("tilefuzz {}", command.name);
-  if (command.files != Command::Files::None)
-    usage += command.files == Command::Files::One ? " FILE" : " FILE...";
+  usage += std::array{"", " FILE", " FILE...", " [TARGET...]"}[static_cast<size_t>(command.files)];
   for (const Flag& flag : flagsOf(command))
     if (flag.use == Flag::Use::Required) usage += " " + spelling(flag);
   return usage + " [OPTION...]";
@@ -68,9 +67,10 @@ void check(const Command& command, const Arguments& arguments) {
     if (flag.use != Flag::Use::Repeated && arguments.all(name).size() > 1)
       refuse("--{} is given more than once", name);
   }
-  const size_t least = command.files == Command::Files::None ? 0 : 1;
+  const size_t least =
+      command.files == Command::Files::One || command.files == Command::Files::Many ? 1 : 0;
   if (arguments.files.size() < least) refuse("{} needs a file", command.name);
-  if (arguments.files.size() > least && command.files != Command::Files::Many)
+  if (arguments.files.size() > least && command.files <= Command::Files::One)
     refuse("unexpected argument '{}'", arguments.files[least]);
 }
 

@@ -23,9 +23,9 @@ const Command& findCommand(std::span<const Command> commands, const std::string&
 }
 
 int dispatch(const std::vector<std::string>& words) {
-  const std::vector<Command> commands = {fuzzCommand(), runCommand(),    reduceCommand(),
-                                         genCommand(),  evalCommand(),   compileCommand(),
-                                         execCommand(), faultsCommand(), doctorCommand()};
+  const std::vector<Command> commands = {
+      fuzzCommand(),    runCommand(),  reduceCommand(),  genCommand(),    evalCommand(),
+      compileCommand(), execCommand(), targetsCommand(), faultsCommand(), doctorCommand()};
   if (words.empty()) {
     fmt::print(stderr, "{}", overviewOf(commands));
     return kExitBadInput;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/bad_input.h"
+#include "targets/registry.h"
 
 namespace tilefuzz::harness {
 namespace {
@@ -22,7 +23,7 @@ targets::Options::value_type parseOption(const std::string& text, const std::str
 
 Flags targetFlags() {
   return {
-      {"target", "NAME", "The compiler under test (default: builtin)"},
+      {"target", "NAME", "The compiler, as in triton@3.6.0 or triton@PATH (default: builtin)"},
       {"arch", "CHIP", "The chip to compile for (default: sm_80)"},
       {"option", "NAME=VALUE", "One of the compiler's own options", Flag::Use::Repeated},
       {"fault", "NAME", "Switch on a planted bug of the built-in compiler", Flag::Use::Repeated}};
@@ -37,6 +38,11 @@ Flags executorFlags() {
 triage::Setup setupFrom(const Arguments& arguments) {
   triage::Setup setup;
   setup.target = arguments.text("target").value_or(setup.target);
+  if (const auto path = arguments.text("source")) {
+    setup.source = require(readSource(*path));
+    if (!arguments.has("target"))
+      setup.target = targets::targetFor(*setup.source).value_or(setup.target);
+  }
   setup.faults = arguments.all("fault");
   std::ranges::sort(setup.faults);
   if (const auto arch = arguments.text("arch"))

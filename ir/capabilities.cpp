@@ -83,8 +83,8 @@ std::optional<Problem> findUnsupported(const Kernel& kernel, const Capabilities&
   visit(kernel, [&](const Node& node) {
     for (const Omission& omission : capabilities.omissions)
       if (const auto element = omittedElement(node, omission))
-        report(node.location(), fmt::format("this operation on {}: {}", nameOf(*element),
-                                            omission.reason));
+        report(node.location(),
+               fmt::format("this operation on {}: {}", nameOf(*element), omission.reason));
     if (node.is(Op::Dot) && std::min({node.shape()[0], node.shape()[1], node[0].shape()[1]}) <
                                 capabilities.minDotExtent)
       report(node.location(),

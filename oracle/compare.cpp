@@ -163,7 +163,7 @@ class BufferComparison {
 }  // namespace
 
 Judgement compare(const Expectation& expectation, const std::vector<launch::Argument>& actual) {
-  assert(actual.size() == expectation.inputs.size());
+  assert(actual.size() >= expectation.inputs.size());
   for (const ExpectedBuffer& expected : expectation.buffers) {
     const auto& result = std::get<launch::Buffer>(actual[expected.argument]);
     assert(result.bytes.size() == expected.contents.bytes.size());

@@ -12,6 +12,7 @@ namespace tilefuzz::oracle {
 // `match`, or a `mismatch` that shows the first wrong cells of the first wrong buffer. Its kind is
 // "wrong-value", "missing-write", "stray-write", "changed-input" or "wrong-row".
 // `actual` holds the arguments after the run, in the order and sizes of the expectation's inputs.
+// Any that follow those are the compiler's own.
 [[nodiscard]] Judgement compare(const Expectation& expectation,
                                 const std::vector<launch::Argument>& actual);
 

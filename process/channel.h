@@ -1,5 +1,4 @@
-// Whole messages between two processes. Each is its length, as 8 little-endian bytes, and then
-// its bytes, on a stream socket.
+// Whole messages between two processes, on a stream socket.
 #pragma once
 
 #include <optional>
@@ -17,19 +16,27 @@ inline constexpr int kChildChannel = 3;
 // message behind, so a channel is of no use after a failure.
 class Channel {
  public:
-  explicit Channel(Descriptor socket) : socket_(std::move(socket)) {}
+  // A message follows its length, as 8 little-endian bytes, or else ends with a newline.
+  enum class Framing : uint8_t { Length, Line };
+
+  explicit Channel(Descriptor socket, Framing framing = Framing::Length)
+      : socket_(std::move(socket)), framing_(framing) {}
 
   bool send(std::string_view message, Deadline deadline = kNever);
   [[nodiscard]] std::optional<std::string> receive(Deadline deadline = kNever);
 
   [[nodiscard]] int number() const { return socket_.number(); }
+  [[nodiscard]] Framing framing() const { return framing_; }
 
  private:
+  [[nodiscard]] std::optional<std::string> receiveLine(Deadline deadline);
   bool write(std::string_view bytes, Deadline deadline);
   bool read(char* bytes, size_t count, Deadline deadline);
   [[nodiscard]] bool canRetry(ssize_t result, short event, Deadline deadline) const;
 
   Descriptor socket_;
+  Framing framing_;
+  std::string pending_;  // What came after the last line.
 };
 
 }  // namespace tilefuzz::process

@@ -92,13 +92,14 @@ std::string Ending::describe() const {
                          : fmt::format("was killed by signal {}", code);
 }
 
-Result<std::pair<Child, Descriptor>> Child::prepare() {
+Result<std::pair<Child, Descriptor>> Child::prepare(Channel::Framing framing) {
   Result<MemoryFile> log = MemoryFile::create();
   if (!log) return std::unexpected(log.error());
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) < 0)
     return systemFailure("cannot open a channel to a new process");
-  return std::pair(Child(Channel(Descriptor(ends[0])), std::move(*log)), Descriptor(ends[1]));
+  return std::pair(Child(Channel(Descriptor(ends[0]), framing), std::move(*log)),
+                   Descriptor(ends[1]));
 }
 
 Result<Child> Child::fork(const std::function<int(Channel&)>& main) {
@@ -119,17 +120,30 @@ Result<Child> Child::fork(const std::function<int(Channel&)>& main) {
 
 Result<Child> Child::spawn(const Command& command, const MemoryFile* input,
                            const MemoryFile* output) {
-  assert(!command.arguments.empty());
   auto prepared = prepare();
   if (!prepared) return std::unexpected(prepared.error());
   auto& [child, farEnd] = *prepared;
+  const Descriptors descriptors = {input != nullptr ? input->number() : -1,
+                                   (output != nullptr ? *output : child.log_).number(),
+                                   child.log_.number(), farEnd.number()};
+  return execute(std::move(child), command, descriptors);
+}
+
+Result<Child> Child::converse(const Command& command, bool hearErrors) {
+  auto prepared = prepare(Channel::Framing::Line);
+  if (!prepared) return std::unexpected(prepared.error());
+  auto& [child, farEnd] = *prepared;
+  const Descriptors descriptors = {farEnd.number(), farEnd.number(),
+                                   hearErrors ? farEnd.number() : child.log_.number(), -1};
+  return execute(std::move(child), command, descriptors);
+}
+
+Result<Child> Child::execute(Child child, const Command& command, const Descriptors& descriptors) {
+  assert(!command.arguments.empty());
   std::vector<char*> arguments = pointersTo(command.arguments);
   std::vector<char*> environment = environmentWith(command.environment);
   arguments.push_back(nullptr);
   environment.push_back(nullptr);
-  const Descriptors descriptors = {input != nullptr ? input->number() : -1,
-                                   (output != nullptr ? *output : child.log_).number(),
-                                   child.log_.number(), farEnd.number()};
 
   // `fork` would copy the page tables of a large worker for each short command, and `posix_spawn`
   // cannot tie the child's life to ours.
@@ -146,7 +160,7 @@ Result<Child> Child::spawn(const Command& command, const MemoryFile* input,
   child.id_ = id;
   if (execError != 0)
     return failure("cannot run {}: {}", command.arguments[0], std::strerror(execError));
-  return std::move(child);
+  return child;
 }
 
 Child::Child(Child&& other) noexcept
@@ -168,7 +182,7 @@ Child::~Child() {
 }
 
 std::expected<void, Ending> Child::send(std::string_view message, Deadline deadline) {
-  if (log_.size() > kLogLimitBytes) log_.clear();
+  if (channel_.framing() == Channel::Framing::Line || log_.size() > kLogLimitBytes) log_.clear();
   if (ending_ || !channel_.send(message, deadline)) return std::unexpected(finish(deadline));
   return {};
 }

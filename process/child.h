@@ -7,6 +7,7 @@
 
 #include <sys/types.h>
 
+#include <array>
 #include <expected>
 #include <functional>
 #include <optional>
@@ -47,6 +48,10 @@ class Child {
                                            const MemoryFile* input = nullptr,
                                            const MemoryFile* output = nullptr);
 
+  // Starts a program whose messages are lines on its standard input and output. Its log holds only
+  // what it has printed since it was last sent one.
+  [[nodiscard]] static Result<Child> converse(const Command& command, bool hearErrors = false);
+
   Child(Child&& other) noexcept;
   Child& operator=(Child&& other) noexcept;
   ~Child();
@@ -72,7 +77,11 @@ class Child {
   Child(Channel channel, MemoryFile log) : channel_(std::move(channel)), log_(std::move(log)) {}
 
   // A child that is yet to start, and the far end of its channel.
-  [[nodiscard]] static Result<std::pair<Child, Descriptor>> prepare();
+  [[nodiscard]] static Result<std::pair<Child, Descriptor>> prepare(
+      Channel::Framing framing = Channel::Framing::Length);
+  // The descriptors become the program's first.
+  [[nodiscard]] static Result<Child> execute(Child child, const Command& command,
+                                             const std::array<int, kChildChannel + 1>& descriptors);
   [[nodiscard]] bool endsBy(Deadline deadline) const;
 
   pid_t id_ = 0;  // 0 once it has been collected.

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cstring>
 
+#include "launch/supply.h"
 #include "ptx/parser.h"
 
 namespace tilefuzz::ptx {
 namespace {
 
-using launch::Argument;
 using launch::Dim3;
 using launch::Scalar;
 
@@ -21,6 +21,31 @@ constexpr int64_t kMaxThreads = 1024;
 constexpr int64_t kMaxSharedBytes = 227 * 1024;
 constexpr int64_t kMaxParameterBytes = 32764;
 constexpr int64_t kPointerBytes = 8;
+constexpr int64_t kTensorMapBytes = 128;
+
+// What one binding puts among the parameters.
+struct Argument {
+  int64_t size = kPointerBytes;
+  std::optional<Scalar> scalar;
+  std::optional<size_t> buffer;  // Whose address it is.
+};
+
+std::vector<Argument> argumentsOf(const launch::Launch& launch) {
+  std::vector<Argument> arguments;
+  for (const launch::Binding& binding : launch::bindingsOf(launch)) {
+    const auto* at = std::get_if<launch::ArgumentAt>(&binding);
+    const auto* scalar =
+        at ? std::get_if<Scalar>(&launch.arguments[at->position]) : std::get_if<Scalar>(&binding);
+    Argument& argument = arguments.emplace_back();
+    if (scalar)
+      argument = {byteSize(scalar->element), *scalar};
+    else if (at)
+      argument.buffer = at->position;
+    else if (std::holds_alternative<launch::TensorMap>(binding))
+      argument.size = kTensorMapBytes;
+  }
+  return arguments;
+}
 
 // What is wrong with a launch, and the declaration that shows it.
 struct Misfit {
@@ -46,11 +71,6 @@ Dim3 extentsOf(const Attribute& attribute) {
   values.resize(3, 1);
   for (int64_t& value : values) value = std::min(value, kMaxThreads);
   return {values[0], values[1], values[2]};
-}
-
-int64_t sizeOf(const Argument& argument) {
-  const auto* scalar = std::get_if<Scalar>(&argument);
-  return scalar ? byteSize(scalar->element) : kPointerBytes;
 }
 
 std::expected<const Function*, Misfit> findEntry(const Module& module, const std::string& name) {
@@ -110,19 +130,19 @@ bool isPointer(const Function& entry, const Variable& parameter) {
 
 // Whether the argument can be the whole of a parameter that is no array.
 bool fits(const Argument& argument, const Function& entry, const Variable& parameter) {
-  if (sizeOf(argument) != parameter.byteSize()) return false;
-  const auto* scalar = std::get_if<Scalar>(&argument);
+  if (argument.size != parameter.byteSize()) return false;
+  const std::optional<Scalar>& scalar = argument.scalar;
   if (!scalar) return !isFloat(parameter.type);
-  if (sizeOf(argument) == kPointerBytes && scalar->bits != 0 && isPointer(entry, parameter))
+  if (argument.size == kPointerBytes && scalar->bits != 0 && isPointer(entry, parameter))
     return false;
   // Compilers pass the narrow floats as integers.
-  if (isUntyped(parameter.type) || sizeOf(argument) < 4) return true;
+  if (isUntyped(parameter.type) || argument.size < 4) return true;
   return tilefuzz::isFloat(scalar->element) == isFloat(parameter.type);
 }
 
 std::unexpected<Misfit> wrongType(size_t index, const Argument& argument, const Function& entry,
                                   const Variable& parameter) {
-  const auto* scalar = std::get_if<Scalar>(&argument);
+  const std::optional<Scalar>& scalar = argument.scalar;
   std::string wanted = fmt::format("a .{} scalar", nameOf(parameter.type));
   if (!parameter.extents.empty()) wanted = fmt::format("{} bytes", parameter.byteSize());
   if (isPointer(entry, parameter)) wanted = "a buffer";
@@ -149,12 +169,12 @@ std::expected<std::vector<Place>, Misfit> placeArguments(const Function& entry,
       return misfit(parameter.location, "a parameter has at most {} bytes", kMaxParameterBytes);
     const size_t first = places.size();
     if (parameter.extents.empty() ? !fits(arguments[first], entry, parameter)
-                                  : sizeOf(arguments[first]) > parameter.byteSize())
+                                  : arguments[first].size > parameter.byteSize())
       return wrongType(first, arguments[first], entry, parameter);
     int64_t end = 0;
     // Each later parameter keeps at least one argument.
     while (arguments.size() - places.size() >= count - index) {
-      const int64_t size = sizeOf(arguments[places.size()]);
+      const int64_t size = arguments[places.size()].size;
       const int64_t offset = (end + size - 1) / size * size;
       if (offset + size > parameter.byteSize()) break;
       places.push_back({index, offset});
@@ -188,7 +208,7 @@ Judged<Binding> bindLaunch(const Source& code, const launch::Launch& launch) {
   const auto entry = findEntry(*module, launch.entry);
   if (!entry) return refuse(entry.error());
   if (const auto shape = checkShape(**entry, launch); !shape) return refuse(shape.error());
-  auto places = placeArguments(**entry, launch.arguments);
+  auto places = placeArguments(**entry, argumentsOf(launch));
   if (!places) return refuse(places.error());
   return Binding{std::move(module), *entry, *std::move(places)};
 }
@@ -200,11 +220,13 @@ std::vector<std::vector<uint8_t>> parameterBytes(const Binding& binding,
   result.reserve(binding.entry->parameters.size());
   for (const Variable& parameter : binding.entry->parameters)
     result.emplace_back(parameter.byteSize());
-  for (size_t i = 0; i < binding.places.size(); ++i) {
-    const auto* scalar = std::get_if<Scalar>(&launch.arguments[i]);
-    const uint64_t bits = scalar ? scalar->bits : addresses[i];
+  const std::vector<Argument> arguments = argumentsOf(launch);
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const auto& [size, scalar, buffer] = arguments[i];
+    if (!scalar && !buffer) continue;
+    const uint64_t bits = scalar ? scalar->bits : addresses[*buffer];
     const Place& place = binding.places[i];
-    std::memcpy(&result[place.parameter][place.offset], &bits, sizeOf(launch.arguments[i]));
+    std::memcpy(&result[place.parameter][place.offset], &bits, size);
   }
   return result;
 }

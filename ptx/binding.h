@@ -24,7 +24,7 @@ struct Place {
 struct Binding {
   std::shared_ptr<const Module> module;
   const Function* entry = nullptr;  // In `module`.
-  std::vector<Place> places;        // One for each argument.
+  std::vector<Place> places;        // One for each of the launch's bindings.
 };
 
 // A launch that names no entry means the module's only one. Code that does not parse, or that does
@@ -32,7 +32,7 @@ struct Binding {
 [[nodiscard]] Judged<Binding> bindLaunch(const Source& code, const launch::Launch& launch);
 
 // The contents of each parameter. `addresses` has an entry for each argument, of which those of
-// the buffers are read.
+// the buffers are read. A tensor map is left as zeros, since only the driver can write one.
 [[nodiscard]] std::vector<std::vector<uint8_t>> parameterBytes(const Binding& binding,
                                                                const launch::Launch& launch,
                                                                std::span<const uint64_t> addresses);

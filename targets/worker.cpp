@@ -19,8 +19,10 @@ struct LastWords {
   StringRef start;
   StringRef stop;
 };
-constexpr LastWords kLastWords[] = {
-    {"Assertion `", "' failed"}, {"LLVM ERROR: ", ":"}, {"throwing an instance of '", "'"}};
+constexpr LastWords kLastWords[] = {{"Assertion `", "' failed"},
+                                    {"LLVM ERROR: ", ":"},
+                                    {"UNREACHABLE executed at ", "!"},
+                                    {"throwing an instance of '", "'"}};
 
 Judgement judgeEnding(const Ending& ending) {
   Judgement judgement{Verdict::CompilerCrash, ending.describe(),
@@ -45,6 +47,15 @@ bool wasKilled(const Ending& ending) {
   return ending.cause == Ending::Cause::Signal && ending.code == SIGKILL;
 }
 
+Worker::Worker(Service service)
+    : starter_([service = std::move(service)] {
+        return process::Child::fork([&](process::Channel& channel) {
+          while (const std::optional<std::string> request = channel.receive())
+            channel.send(service(*request));
+          return 0;
+        });
+      }) {}
+
 Judged<std::string> Worker::ask(std::string_view request, process::Clock::duration limit) {
   for (bool retried = false;; retried = true) {
     if (const Result<void> started = start(); !started)
@@ -55,7 +66,7 @@ Judged<std::string> Worker::ask(std::string_view request, process::Clock::durati
     // Or the verdict on a late answer would depend on when we next looked.
     if (process::Clock::now() > deadline) answer = std::unexpected(Ending{Ending::Cause::Timeout});
     if (answer) return std::move(*answer);
-    child_.reset();
+    stop();
     // A busy machine can cause either of these, so they count only when they happen twice.
     const bool doubtful =
         wasKilled(answer.error()) || answer.error().cause == Ending::Cause::Timeout;
@@ -65,11 +76,8 @@ Judged<std::string> Worker::ask(std::string_view request, process::Clock::durati
 
 Result<void> Worker::start() {
   if (child_ && ++requests_ < kRequestsPerChild) return {};
-  Result<process::Child> child = process::Child::fork([this](process::Channel& channel) {
-    while (const std::optional<std::string> request = channel.receive())
-      channel.send(service_(*request));
-    return 0;
-  });
+  stop();
+  Result<process::Child> child = starter_();
   if (!child) return std::unexpected(child.error());
   child_ = std::move(*child);
   requests_ = 0;

@@ -19,17 +19,22 @@ class Worker {
   // Runs in the child.
   using Service = std::function<std::string(std::string_view request)>;
 
-  explicit Worker(Service service) : service_(std::move(service)) {}
+  using Starter = std::function<Result<process::Child>()>;
+
+  // Its children are copies of this process.
+  explicit Worker(Service service);
+  explicit Worker(Starter starter) : starter_(std::move(starter)) {}
 
   // A child that dies or misses the time limit gives a `compiler-crash`, whose kind is the same for
   // all programs that end it in the same way.
   [[nodiscard]] Judged<std::string> ask(std::string_view request, process::Clock::duration limit);
 
- private:
-  // Makes sure of a child for one more request.
+  // Makes sure of a child for one more request, as `ask` does.
   [[nodiscard]] Result<void> start();
+  void stop() { child_.reset(); }
 
-  Service service_;
+ private:
+  Starter starter_;
   std::optional<process::Child> child_;
   int requests_ = 0;  // That this child has served.
 };

@@ -1,5 +1,6 @@
 #include "triage/judge.h"
 
+#include "launch/supply.h"
 #include "oracle/compare.h"
 #include "oracle/interpreter.h"
 #include "triage/stopwatch.h"
@@ -50,8 +51,9 @@ Judged<Executable> Judge::build(const ir::Kernel& kernel, const oracle::Expectat
                                 const targets::PassNames& disabled) {
   Judged<targets::Compiled> compiled = target_->compile(kernel, disabled);
   if (!compiled) return std::unexpected(compiled.error());
-  Executable built{{"PTX", std::move(compiled->ptx)}, compiled->launch, compiled->changedBy};
-  built.launch.arguments = expectation.inputs;
+  Executable built{{"PTX", std::move(compiled->ptx)},
+                   launch::supply(compiled->launch, expectation.inputs),
+                   compiled->changedBy};
   for (size_t position = 0; position < compiled->alignments.size(); ++position)
     if (auto* buffer = std::get_if<launch::Buffer>(&built.launch.arguments[position]))
       buffer->alignment = compiled->alignments[position];

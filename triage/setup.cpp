@@ -9,6 +9,9 @@ Result<std::unique_ptr<targets::Target>> makeTarget(const Setup& setup) {
   if (!target) return target;
   if (const Result<void> valid = (*target)->check(setup.options); !valid)
     return std::unexpected(valid.error());
+  if (setup.source)
+    if (const Result<void> taken = (*target)->useSource(*setup.source); !taken)
+      return std::unexpected(taken.error());
   return target;
 }
 

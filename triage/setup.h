@@ -20,6 +20,7 @@ struct Setup {
   std::string target = "builtin";
   std::vector<std::string> faults;
   targets::Options options;
+  std::optional<Source> source;  // A user's own kernel, which is compiled in place of any program.
   ExecutorChoice executor = ExecutorChoice::Auto;
   executor::SimulatorOptions simulator;
   executor::gpu::Options gpu;

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstring>
 #include <utility>
 
 #include "executor/gpu/driver.h"
 #include "executor/gpu/memory.h"
+#include "launch/supply.h"
 
 namespace tilefuzz::executor::gpu {
 namespace {
@@ -195,16 +197,39 @@ class CudaDevice final : public Device {
 
     prepared.addresses.resize(launch.arguments.size());
     size_t island = index * layout.regions.size();
-    for (const Region& region : layout.regions) {
-      const CUdeviceptr address = memory_.place(island++, region.size, variant.guard);
-      const ptx::Place& place = job.places[region.argument];
-      std::memcpy(&prepared.parameters[place.parameter][place.offset], &address, sizeof address);
-      prepared.addresses[region.argument] = address;
+    for (const Region& region : layout.regions)
+      prepared.addresses[region.argument] = memory_.place(island++, region.size, variant.guard);
+    const std::vector<launch::Binding> bindings = launch::bindingsOf(launch);
+    for (size_t i = 0; i < bindings.size(); ++i) {
+      const ptx::Place& place = job.places[i];
+      uint8_t* const bytes = &prepared.parameters[place.parameter][place.offset];
+      const auto* at = std::get_if<launch::ArgumentAt>(&bindings[i]);
+      if (at != nullptr && std::holds_alternative<Buffer>(launch.arguments[at->position]))
+        std::memcpy(bytes, &prepared.addresses[at->position], sizeof(CUdeviceptr));
+      if (const auto* map = std::get_if<launch::TensorMap>(&bindings[i]))
+        encode(*map, prepared.addresses[map->position], bytes);
     }
     if (variant.delaySeed != 0)
       std::memcpy(prepared.parameters.emplace_back(sizeof variant.delaySeed).data(),
                   &variant.delaySeed, sizeof variant.delaySeed);
     return prepared;
+  }
+
+  void encode(const launch::TensorMap& map, CUdeviceptr address, uint8_t* bytes) const {
+    // The driver refuses a null list, even for one axis.
+    std::vector<uint64_t> strides = map.strides;
+    strides.push_back(0);
+    CUtensorMap encoded{};
+    Driver::check(
+        driver_.cuTensorMapEncodeTiled(
+            &encoded, static_cast<CUtensorMapDataType>(map.dataType), map.extents.size(),
+            std::bit_cast<void*>(address), map.extents.data(), strides.data(), map.box.data(),
+            map.elementStrides.data(), static_cast<CUtensorMapInterleave>(map.interleave),
+            static_cast<CUtensorMapSwizzle>(map.swizzle),
+            static_cast<CUtensorMapL2promotion>(map.l2Promotion),
+            static_cast<CUtensorMapFloatOOBfill>(map.fill)),
+        "encode a tensor map");
+    std::memcpy(bytes, &encoded, sizeof encoded);
   }
 
   void start(Prepared& variant, const launch::Launch& launch) const {

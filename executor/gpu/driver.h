@@ -16,7 +16,8 @@
   X(cuLaunchKernel) X(cuStreamSynchronize)                                                         \
   X(cuMemAllocHost) X(cuMemFreeHost) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync)                     \
   X(cuMemGetAllocationGranularity) X(cuMemAddressReserve) X(cuMemAddressFree)                      \
-  X(cuMemCreate) X(cuMemRelease) X(cuMemMap) X(cuMemUnmap) X(cuMemSetAccess)
+  X(cuMemCreate) X(cuMemRelease) X(cuMemMap) X(cuMemUnmap) X(cuMemSetAccess)                     \
+  X(cuTensorMapEncodeTiled)
 // clang-format on
 
 namespace tilefuzz::executor::gpu {

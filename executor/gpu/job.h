@@ -24,7 +24,7 @@ struct Job {
   std::string cubin;
   launch::Launch launch;
   std::vector<std::vector<uint8_t>> parameters;  // With zeros for the buffers' addresses.
-  std::vector<ptx::Place> places;                // Where each argument lies in them.
+  std::vector<ptx::Place> places;  // Where each of the launch's bindings lies in them.
   std::vector<Variant> variants;
   bool hasGlobalVariables = false;  // Then each variant needs its own copy of the module.
 };

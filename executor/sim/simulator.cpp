@@ -4,6 +4,7 @@
 
 #include "executor/sim/decode/decode.h"
 #include "executor/sim/machine/grid.h"
+#include "launch/supply.h"
 #include "ptx/binding.h"
 
 namespace tilefuzz::executor {
@@ -38,6 +39,10 @@ class Simulator final : public Executor {
     if (!binding) return std::unexpected(binding.error());
     const Judged<sim::Program> program = sim::decode(code, *binding->module, *binding->entry);
     if (!program) return std::unexpected(program.error());
+    for (const launch::Binding& each : launch::bindingsOf(launch))
+      if (std::holds_alternative<launch::TensorMap>(each))
+        return std::unexpected(Judgement{Verdict::Unsupported, "tensor-map",
+                                         "the kernel takes a tensor map, which needs a GPU"});
     if (const Judged<void> fits = checkSize(*program, launch); !fits)
       return std::unexpected(fits.error());
     Judged<Runs> outcome = simulate(*program, *binding, launch);

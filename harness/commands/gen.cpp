@@ -1,7 +1,6 @@
 // tilefuzz gen
 
 #include "campaign/task.h"
-#include "generator/generator.h"
 #include "harness/bad_input.h"
 #include "harness/output.h"
 #include "harness/setup_flags.h"
@@ -13,10 +12,11 @@ namespace {
 int gen(const Arguments& arguments) {
   const triage::Setup setup = setupFrom(arguments);
   const auto target = require(triage::makeTarget(setup));
-  const uint64_t seed = campaign::programSeed(*arguments.number("seed", 0, UINT64_MAX),
-                                              arguments.number("index").value_or(0));
   const ir::Kernel kernel =
-      targets::withOptions(generator::generate(seed, target->capabilities()), setup.options);
+      targets::withOptions(campaign::programAt(*arguments.number("seed", 0, UINT64_MAX),
+                                               arguments.number("index").value_or(0), *target,
+                                               campaign::kNewestSimulatedChip),
+                           setup.options);
   const std::string text = ir::print(kernel);
   print(arguments, text,
         json::Object{{"program", text}, {"statements", ir::countStatements(kernel)}});

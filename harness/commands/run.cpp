@@ -35,7 +35,8 @@ Account judgeFile(const std::string& path, const Arguments& arguments, const tri
     triage::addBlame(judgement, blame);
     object["blame"] = blame.culprit;
   }
-  judgement.evidence.emplace_back("shrink", triage::commandFor("reduce", path, setup));
+  if (!setup.source)
+    judgement.evidence.emplace_back("shrink", triage::commandFor("reduce", path, setup));
   return {judgement, std::move(object)};
 }
 
@@ -78,14 +79,17 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command runCommand() {
-  return {.name = "run",
-          .files = Command::Files::Many,
-          .summary = "Compile and run programs, and give each its verdict",
-          .example = "examples/compact.tile --fault replay-effectful-let",
-          .flags = {targetFlags(),
-                    executorFlags(),
-                    {{"no-blame", "", "Do not look for the pass at fault"}, kSanitizeFlag}},
-          .run = run};
+  return {
+      .name = "run",
+      .files = Command::Files::Many,
+      .summary = "Compile and run programs, and give each its verdict",
+      .example = "examples/compact.tile --fault replay-effectful-let",
+      .flags = {targetFlags(),
+                executorFlags(),
+                {{"source", "FILE", "Judge this kernel of your own against the program's answer"},
+                 {"no-blame", "", "Do not look for the pass at fault"},
+                 kSanitizeFlag}},
+      .run = run};
 }
 
 }  // namespace tilefuzz::harness

@@ -10,19 +10,11 @@
 #include "ir/parser.h"
 #include "ir/printer.h"
 #include "process/encoding.h"
+#include "targets/controls.h"
 #include "targets/worker.h"
 
 namespace tilefuzz::targets {
 namespace {
-
-constexpr std::string_view kDisableOption = "builtin.disable";
-constexpr std::string_view kTimeoutOption = "builtin.timeout";
-constexpr double kLongestTimeout = 1e6;
-
-struct Settings {
-  compiler::Options options;
-  double timeout = 60;
-};
 
 // The program travels as text, so the compiler sees exactly what a repro file would give it.
 struct Request {
@@ -80,20 +72,23 @@ class Builtin final : public Target {
   }
 
   [[nodiscard]] OptionTable optionTable() const override {
-    return {{std::string(kDisableOption), "Passes to switch off, with commas between them"},
-            {std::string(kTimeoutOption), "The seconds after which a compilation counts as hung"}};
+    OptionTable table;
+    addControls(table, kBuiltinName);
+    return table;
   }
 
   [[nodiscard]] Result<void> useSource(Source source) override {
-    return failure("the built-in compiler reads only tile programs; name the compiler of {} with "
-                   "--target", source.name);
+    return failure(
+        "the built-in compiler reads only tile programs; name the compiler of {} with "
+        "--target",
+        source.name);
   }
 
   [[nodiscard]] Result<void> check(const Options& options) const override {
     if (Result<void> keys = Target::check(options); !keys) return keys;
-    const Result<Settings> settings = settingsFrom(options);
-    if (!settings) return std::unexpected(settings.error());
-    return compiler::checkOptions(settings->options);
+    if (const Result<Controls> controls = controlsOf(options, kBuiltinName, passes()); !controls)
+      return std::unexpected(controls.error());
+    return compiler::checkOptions(compilerOptions(options));
   }
 
   [[nodiscard]] Judged<Compiled> compile(const ir::Kernel& kernel,
@@ -109,27 +104,21 @@ class Builtin final : public Target {
   }
 
  private:
-  [[nodiscard]] Result<Settings> settingsFrom(const Options& options) const {
-    Settings settings{.options = {.faults = faults_}};
-    for (const auto& [key, value] : options) {
-      if (key == kArchOption) settings.options.arch = value;
-      if (key == kDisableOption)
-        for (const llvm::StringRef pass : llvm::split(value, ','))
-          settings.options.disabled.emplace_back(pass);
-      if (key == kTimeoutOption && !(llvm::to_float(value, settings.timeout) &&
-                                     settings.timeout > 0 && settings.timeout <= kLongestTimeout))
-        return failure("{} takes a number of seconds above 0, not '{}'", key, value);
-    }
-    return settings;
+  [[nodiscard]] compiler::Options compilerOptions(const Options& options) const {
+    compiler::Options result{.faults = faults_};
+    for (const auto& [key, value] : options)
+      if (key == kArchOption) result.arch = value;
+    return result;
   }
 
   Judged<Compiled> ask(const ir::Kernel& kernel, Stage stage, const PassNames& disabled,
                        const std::optional<PassNames>& only) {
-    auto [options, timeout] = settingsFrom(kernel.options).value();
+    const Controls controls = controlsOf(kernel.options, kBuiltinName, passes()).value();
+    compiler::Options options = compilerOptions(kernel.options);
+    options.disabled = controls.disabled;
     options.disabled.insert(options.disabled.end(), disabled.begin(), disabled.end());
     const Judged<std::string> answer = worker_.ask(
-        process::encode(Request{ir::print(kernel), options, stage, only}),
-        std::chrono::round<process::Clock::duration>(std::chrono::duration<double>(timeout)));
+        process::encode(Request{ir::print(kernel), options, stage, only}), controls.timeout);
     if (!answer) return std::unexpected(answer.error());
     return process::decode<Judged<Compiled>>(*answer).value();
   }

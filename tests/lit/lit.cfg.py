@@ -5,8 +5,12 @@ CTest runs each test. To run some by hand: /usr/lib/llvm-22/bin/lit -v tests/lit
 %root is the top of the repository, and `%exits N COMMAND` passes if the command exits with N.
 A test that needs a GPU says `REQUIRES: gpu`, and one that needs there to be none says
 `UNSUPPORTED: gpu`. Files in a folder named Inputs are not tests.
+
+`REQUIRES: triton-3.4.0` needs that release to be installed. `REQUIRES: triton` needs the one in
+releases.txt, which CI installs and `%triton` names.
 """
 
+import json
 import os
 import shlex
 import subprocess
@@ -27,7 +31,7 @@ config.suffixes = [".tile", ".test", ".ptx"]
 config.excludes = ["Inputs"]
 
 config.environment["PATH"] = os.pathsep.join([str(build / "bin"), llvm, os.environ["PATH"]])
-for name in ("CUDA_HOME", "CUDA_VISIBLE_DEVICES"):
+for name in ("CUDA_HOME", "CUDA_VISIBLE_DEVICES", "HOME", "TILEFUZZ_CACHE", "XDG_CACHE_HOME"):
     if name in os.environ:
         config.environment[name] = os.environ[name]
 
@@ -37,3 +41,13 @@ config.substitutions.append(("%exits", "sh " + shlex.quote(str(root / "tests/lit
 probe = [build / "bin/tilefuzz", "run", root / "examples/ternary.tile", "--executor", "gpu"]
 if subprocess.run(probe, capture_output=True, check=False).returncode != 2:
     config.available_features.add("gpu")
+
+listing = subprocess.run([probe[0], "targets", "--json"], capture_output=True, check=True).stdout
+for target in json.loads(listing)["targets"]:
+    for release in target["installed"]:
+        config.available_features.add(f"{target['name']}-{release}")
+for spec in (root / "tests/lit/releases.txt").read_text().split():
+    name = spec.partition("@")[0]
+    config.substitutions.append((f"%{name}", spec))
+    if spec.replace("@", "-") in config.available_features:
+        config.available_features.add(name)

@@ -24,6 +24,8 @@ class ScriptedTarget final : public targets::Target {
   [[nodiscard]] targets::Identity identify() const override { return {name(), "1", "build"}; }
   [[nodiscard]] ir::Capabilities capabilities() const override { return {}; }
   [[nodiscard]] targets::PassNames passes() const override { return {"a", "b", "c", "llvm"}; }
+  [[nodiscard]] targets::OptionTable optionTable() const override { return {}; }
+  [[nodiscard]] Result<void> useSource(Source) override { return failure("it takes no source"); }
   [[nodiscard]] Result<void> check(const targets::Options&) const override { return {}; }
 
   Judged<targets::Compiled> compile(const ir::Kernel& kernel,

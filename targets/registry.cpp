@@ -1,0 +1,61 @@
+#include "targets/registry.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "diagnostic/unknown_name.h"
+#include "targets/builtin/builtin.h"
+#include "targets/external/external.h"
+
+namespace tilefuzz::targets {
+namespace {
+
+[[maybe_unused]] KnownTarget inPython(const Frontend& frontend, std::string telltale) {
+  return {std::string(frontend.name),
+          fmt::format("a release of {} from {} on, or a Python that has it", frontend.package,
+                      fmt::join(frontend.oldest.numbers, ".")),
+          std::move(telltale),
+          [&frontend](const std::string& which) { return makeExternal(frontend, which); }};
+}
+
+}  // namespace
+
+std::vector<KnownTarget> knownTargets() {
+  std::vector<KnownTarget> targets;
+  return targets;
+}
+
+std::optional<std::string> targetFor(const Source& source) {
+  std::vector<KnownTarget> fitting = knownTargets();
+  std::erase_if(fitting, [&](const auto& known) { return !source.text.contains(known.telltale); });
+  return fitting.size() == 1 ? std::optional(fitting.front().name) : std::nullopt;
+}
+
+Result<std::unique_ptr<Target>> makeTarget(const std::string& spec,
+                                           const std::vector<std::string>& faults) {
+  const size_t at = spec.find('@');
+  const std::string name = spec.substr(0, at);
+  const std::string which = at == std::string::npos ? "" : spec.substr(at + 1);
+  if (name == kBuiltinName) {
+    if (at == std::string::npos) return makeBuiltin(faults);
+    return failure("the built-in compiler has no other releases; write '--target {}'", name);
+  }
+  if (at != std::string::npos && (name.empty() || which.empty()))
+    return failure("'{}' is no target; write NAME, NAME@VERSION or NAME@PATH", spec);
+
+  const std::vector<KnownTarget> targets = knownTargets();
+  const auto known = std::ranges::find(targets, name, &KnownTarget::name);
+  if (known == targets.end() && !which.contains('/')) {
+    std::vector<std::string_view> names = {kBuiltinName};
+    for (const KnownTarget& each : targets) names.push_back(each.name);
+    return unknownName("target", name, names);
+  }
+  if (!faults.empty())
+    return failure("--fault plants a bug in the built-in compiler, and cannot in {}", name);
+  if (known != targets.end()) return known->make(which);
+  if (name.contains('.')) return failure("a target's name holds no dot, and '{}' does", name);
+  return makeCustom(name, which);
+}
+
+}  // namespace tilefuzz::targets
