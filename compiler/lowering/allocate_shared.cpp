@@ -30,7 +30,10 @@ constexpr Fault kIgnoresBackEdge{
 constexpr Fault kIgnoresViews{"liveness-ignores-views",
                               "does not count an access through a view as a use of its buffer",
                               "a view of a shared buffer, a second shared buffer"};
-constexpr std::array kFaults = {kAcrossThreadBranch, kIgnoresBackEdge, kIgnoresViews};
+constexpr Fault kNeverEnds{"liveness-never-ends",
+                           "keeps every buffer live to the end, so that none shares storage",
+                           "two shared buffers that are not live together", FaultKind::Performance};
+constexpr std::array kFaults = {kAcrossThreadBranch, kIgnoresBackEdge, kIgnoresViews, kNeverEnds};
 
 int64_t alignedBytes(const Variable& buffer) {
   return (storageBytes(buffer.type()) + kVectorBytes - 1) / kVectorBytes * kVectorBytes;
@@ -51,6 +54,8 @@ class Liveness {
  public:
   Liveness(const Kernel& kernel, const Faults& faults) : places_(kernel), faults_(faults) {
     walk(kernel.body);
+    if (faults_.has(kNeverEnds))
+      for (auto& [buffer, lifetime] : lifetimes_) lifetime.last = now_;
   }
 
   [[nodiscard]] const std::map<Variable, Interval>& lifetimes() const { return lifetimes_; }

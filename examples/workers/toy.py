@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """A whole compiler as a worker: 32-bit integers, straight-line code, and no optimisation.
 
-tilefuzz fuzz --target toy@examples/worker.py --count 100
+tilefuzz fuzz --target toy@examples/workers/toy.py --count 100
 """
 
 import json
