@@ -7,6 +7,7 @@
 #include "diagnostic/unknown_name.h"
 #include "targets/builtin/builtin.h"
 #include "targets/external/external.h"
+#include "targets/triton/triton.h"
 
 namespace tilefuzz::targets {
 namespace {
@@ -23,6 +24,7 @@ namespace {
 
 std::vector<KnownTarget> knownTargets() {
   std::vector<KnownTarget> targets;
+  targets.push_back(inPython(kTriton, "triton.jit"));
   return targets;
 }
 

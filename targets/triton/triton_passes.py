@@ -1,0 +1,132 @@
+"""Watches Triton's own pass pipeline: which passes change a kernel, and which to leave out.
+
+Triton's back end still says which passes run, in what order and with what arguments. It only gets
+another pass manager, which runs them one at a time.
+"""
+
+from collections.abc import Callable, Iterable
+from types import ModuleType
+from typing import Any
+
+from triton._C.libtriton import ir, llvm, nvidia, passes
+
+LLVM = "llvm"
+
+# The optimisations. Every other pass is a step of lowering, without which there is no right code.
+OPTIONAL = {
+    "combine",
+    "reorder-broadcast",
+    "loop-unroll",
+    "coalesce",
+    "remove-layout-conversions",
+    "optimize-thread-locality",
+    "accelerate-matmul",
+    "optimize-dot-operands",
+    "fuse-nested-loops",
+    "licm",
+    "triton-licm",
+    "optimize-accumulator-init",
+    "combine-tensor-select-and-if",
+    "pipeline",
+    "prefetch",
+    "coalesce-async-copy",
+    "reorder-instructions",
+    "loop-aware-cse",
+    "sccp",
+    LLVM,
+}
+
+# These only prepare or finish the work of another pass, and go where it goes.
+PART_OF = {"assign-latencies": "pipeline", "schedule-loops": "pipeline"}
+
+_PassManager = ir.pass_manager
+_optimize_module = llvm.optimize_module
+
+Add = Callable[[Any], None]
+
+
+class Pipeline:
+    """One compilation's view of the passes."""
+
+    def __init__(self, disabled: Iterable[str] = ()) -> None:
+        self.disabled = set(disabled)
+        self.seen: list[str] = []
+        self.changed: list[str] = []
+        self.running = ""
+
+    def admits(self, name: str) -> bool:
+        if name in OPTIONAL and name not in self.seen:
+            self.seen.append(name)
+        return name not in self.disabled
+
+    def run(self, steps: list[tuple[str, Add]], module: Any, arguments: tuple[Any, ...]) -> None:
+        text: str | None = None
+        for name, add in steps:
+            if not self.admits(name):
+                continue
+            # Printing costs more than most passes do, so it is kept to where it tells something.
+            watched = name in OPTIONAL and name not in self.changed
+            before = (text or _text_of(module)) if watched else None
+            manager = _PassManager(module.context)
+            add(manager)
+            self.running = name
+            manager.run(module, *arguments)
+            text = _text_of(module) if watched else None
+            if text != before:
+                self.changed.append(name)
+
+
+def _text_of(module: Any) -> str:
+    return str(module.str_nodebug() if hasattr(module, "str_nodebug") else module)
+
+
+class _Recorder:
+    """Stands in for a pass manager."""
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        self.pipeline = pipeline
+        self.steps: list[tuple[str, Add]] = []
+
+    def enable_debug(self) -> bool:
+        return False
+
+    def run(self, module: Any, *arguments: Any) -> None:
+        self.pipeline.run(self.steps, module, arguments)
+
+
+def _recording(name: str, add: Callable[..., None]) -> Callable[..., None]:
+    def record(manager: _Recorder, *arguments: Any, **keywords: Any) -> None:
+        manager.steps.append((name, lambda real: add(real, *arguments, **keywords)))
+
+    return record
+
+
+def _wrap_all(module: ModuleType) -> None:
+    for key, value in list(vars(module).items()):
+        if isinstance(value, ModuleType):
+            _wrap_all(value)
+        elif key.startswith("add_"):
+            name = key.removeprefix("add_").replace("_", "-")
+            setattr(module, key, _recording(PART_OF.get(name, name), value))
+
+
+def install() -> None:
+    """Once, before the first `watch`."""
+    _wrap_all(passes)
+    _wrap_all(nvidia.passes)
+
+
+def watch(pipeline: Pipeline) -> None:
+    """From now on Triton's stages run through this pipeline."""
+
+    def optimize(module: Any, *arguments: Any, **keywords: Any) -> None:
+        pipeline.running = LLVM
+        if pipeline.admits(LLVM):
+            _optimize_module(module, *arguments, **keywords)
+            pipeline.changed.append(LLVM)
+        else:
+            # The level 0 still inlines what has to be.
+            _optimize_module(module, llvm.OPTIMIZE_O0, *arguments[1:], **keywords)
+
+    ir.pass_manager = lambda _context: _Recorder(pipeline)
+    llvm.optimize_module = optimize

@@ -1,0 +1,198 @@
+"""Compiles Triton kernels to PTX, with no GPU, no cache on disk and no assembler."""
+
+import inspect
+import math
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import IO, Any
+
+import triton
+import triton_passes
+from triton._C import libtriton
+from triton.backends.compiler import GPUTarget
+from triton.compiler import ASTSource, CompilationError, make_backend
+from triton_launch import Launch, grid_of, specialize
+from triton_passes import Pipeline
+from triton_source import printed_launch, reporters_launch
+from worker_protocol import BadSource, Crashed, Message, NoCode, Rejected, hash_files, serve
+
+WARP = 32
+FIRST_CHIP_WITH_E4M3 = 89
+LAST_STAGES = {"tile": "ttgir", "llvm": "llir", "ptx": "ptx"}
+
+# How Triton's passes word a limit that they know of, as opposed to a broken invariant.
+REFUSAL = re.compile(r"not supported|unsupported|only supported|does not support", re.IGNORECASE)
+
+PROBE: Message = {
+    "source": "import triton\n@triton.jit\ndef probe():\n    pass\n",
+    "parameters": [],
+    "options": {},
+    "arch": "sm_80",
+    "grid": [1, 1, 1],
+    "subblocks": 1,
+    "threads": WARP,
+}
+
+
+@cache
+def backend_for(chip: int) -> Any:
+    return make_backend(GPUTarget("cuda", chip, WARP))
+
+
+def chip_of(request: Message) -> int:
+    chip = int(request["arch"].removeprefix("sm_").rstrip("af"))
+    has_e4m3 = "float8e4nv" in request["source"] or any(
+        each["type"] == "f8e4m3" for each in request["parameters"]
+    )
+    return max(chip, FIRST_CHIP_WITH_E4M3) if has_e4m3 else chip
+
+
+def options_of(launch: Launch, request: Message) -> dict[str, Any]:
+    if request["threads"] % WARP or (request["threads"] // WARP).bit_count() != 1:
+        raise BadSource("threads", f"Triton cannot run a block of {request['threads']} threads")
+    # Without `debug`, the overflow checks are dead code, and half of the front end's work.
+    options = launch.options | {"num_warps": request["threads"] // WARP, "sanitize_overflow": False}
+    if (stages := request["options"].get("num_stages")) is not None:
+        if not stages.isdecimal():
+            raise BadSource("option", f"triton.num_stages takes a number, not '{stages}'")
+        options["num_stages"] = int(stages)
+    if (fusion := request["options"].get("enable_fp_fusion")) is not None:
+        options["enable_fp_fusion"] = fusion == "true"
+    return options
+
+
+def call_with(function: Any, **offered: Any) -> Any:
+    """Releases differ in which of these arguments they take."""
+    taken = inspect.signature(function).parameters
+    return function(**{name: value for name, value in offered.items() if name in taken})
+
+
+def without_numbers(text: str) -> str:
+    return re.sub(r"\b\d+\b", "N", re.sub(r"<.*>", "<>", text))[:120]
+
+
+def front_end_error(error: BaseException, request: Message) -> NoCode:
+    cause = error
+    while isinstance(cause.__cause__, CompilationError):
+        cause = cause.__cause__
+    reason = str(getattr(cause, "error_message", None) or cause.__cause__ or cause)
+    if "path" in request:
+        return BadSource("front-end", f"{request['path']}: {reason}\n{cause}")
+    return Rejected(without_numbers(reason.splitlines()[0]), f"{reason}\n{cause}")
+
+
+def pass_error(name: str, log: str, error: Exception) -> NoCode:
+    if found := re.search(r"Assertion `(.*)' failed|(UNREACHABLE executed) ", log):
+        reason = found[1] or found[2]
+    elif found := re.search(r"error: (?!Failures have been detected)(.*)", log):
+        reason = found[1]
+        if REFUSAL.search(reason):
+            return Rejected(without_numbers(reason), f"{name}: {reason}")
+    else:
+        reason = str(error).splitlines()[0]
+    return Crashed(f"{name}: {without_numbers(reason)}", f"{name} failed: {reason}")
+
+
+@contextmanager
+def captured_log() -> Iterator[IO[str]]:
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        kept = os.dup(2)
+        os.dup2(log.fileno(), 2)
+        try:
+            yield log
+        finally:
+            os.dup2(kept, 2)
+            os.close(kept)
+
+
+def run_stages(request: Message, pipeline: Pipeline) -> Message:
+    launch = reporters_launch(request) if "path" in request else printed_launch(request)
+    special = specialize(launch, request)
+    source = ASTSource(launch.function, special.signature, special.constants, special.attributes)
+    backend = backend_for(chip_of(request))
+    options = backend.parse_options(options_of(launch, request))
+    context = libtriton.ir.context()
+    libtriton.ir.load_dialects(context)
+    backend.load_dialects(context)
+    if hasattr(context, "disable_multithreading"):
+        context.disable_multithreading()
+    try:
+        module = call_with(
+            source.make_ir,
+            target=backend.target,
+            options=options,
+            codegen_fns=backend.get_codegen_implementation(options),
+            module_map=backend.get_module_map(),
+            context=context,
+        )
+    except Exception as error:
+        raise front_end_error(error, request) from error
+
+    stages: dict[str, Any] = {}
+    language = getattr(source, "language", None)
+    call_with(backend.add_stages, stages=stages, options=options, language=language)
+    metadata = {"target": backend.target, **vars(options)}
+    triton_passes.watch(pipeline)
+    emit = request.get("emit", "ptx")
+    for name, stage in stages.items():
+        module = stage(module, metadata)
+        if name == LAST_STAGES[emit]:
+            break
+    if emit != "ptx":
+        return {"text": str(module)}
+
+    # After its own parameters a kernel takes hidden pointers, the first for device-side descriptors.
+    blocks = math.prod(grid_of(request))
+    hidden = [metadata.get("global_scratch_size") or 0]
+    if "profile_scratch_size" in metadata:
+        hidden.append(metadata["profile_scratch_size"])
+    return {
+        "ptx": module,
+        "entry": metadata["name"],
+        "grid": grid_of(request),
+        "block": [metadata["num_warps"] * WARP, 1, 1],
+        "shared": metadata["shared"],
+        "arguments": special.arguments + [{"scratch": size * blocks} for size in hidden],
+        "changed": pipeline.changed,
+    }
+
+
+def compile_kernel(request: Message) -> Message:
+    pipeline = Pipeline(request.get("disable", ()))
+    try:
+        return run_stages(request, pipeline)
+    except NoCode:
+        raise
+    except Exception as error:
+        if not pipeline.running:
+            raise
+        # The passes give their reasons on standard error. That stays open to tilefuzz at first,
+        # since a failed assertion may as well end the process.
+        with captured_log() as log:
+            try:
+                run_stages(request, Pipeline(pipeline.disabled))
+            except Exception:
+                log.seek(0)
+                raise pass_error(pipeline.running, log.read(), error) from error
+        raise
+
+
+def describe() -> Message:
+    pipeline = Pipeline()
+    run_stages(PROBE, pipeline)
+    folder = Path(triton.__file__).parent
+    files = [Path(libtriton.__file__), *folder.glob("*/*.py"), *folder.glob("backends/*/*.py")]
+    return {"version": triton.__version__, "build": hash_files(files), "passes": pipeline.seen}
+
+
+if __name__ == "__main__":
+    os.environ["TRITON_DISABLE_LINE_INFO"] = "1"
+    sys.setrecursionlimit(20_000)
+    triton_passes.install()
+    serve(describe, compile_kernel)
