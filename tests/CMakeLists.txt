@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED CONFIG)
 include(GoogleTest)
 
-foreach(folder diagnostic process launch ir ptx oracle generator compiler lowering targets executor
-               reducer triage campaign lit)
+foreach(folder diagnostic process launch ir ptx oracle generator compiler lowering targets threads
+               executor reducer triage campaign lit)
   add_subdirectory(${folder})
 endforeach()

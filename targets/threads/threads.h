@@ -44,6 +44,19 @@ struct ThreadOptions {
   // Whether threads reduce a tile to a scalar together, by halving a shared buffer. If not, one
   // thread loops over it.
   bool treeReductions = false;
+  // If not, each access names its buffer, and only the offsets of a view remain, as lets.
+  bool keepViews = true;
+
+  // Each of the rest brings in the ops that it names, against the rules above.
+
+  // A block of whole warps reduces a tile to a scalar with ShuffleXor, which all reach together.
+  bool warpShuffles = false;
+  // A plain copy from an `in` buffer to a shared one is an AsyncCopy of each cell, with no mask,
+  // and then CommitCopies and WaitCopies. Only for cells of 4 or 8 bytes.
+  bool asyncCopies = false;
+  // In a block of whole warps, a Dot of 16-bit floats whose extents are multiples of 16 stays, as
+  // `c = dot(a, b)` over three whole shared buffers without hints.
+  bool tensorCores = false;
 };
 
 // Takes a verified source program.

@@ -1,0 +1,6 @@
+target_sources(tilefuzz_targets PRIVATE
+  threads/elements.cpp
+  threads/isolate.cpp
+  threads/loops.cpp
+  threads/padding.cpp
+  threads/threads.cpp)

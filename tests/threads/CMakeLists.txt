@@ -1,0 +1,1 @@
+tilefuzz_test(threads SOURCES threads_test.cpp DEPENDS tilefuzz::generator tilefuzz::targets)
