@@ -1,4 +1,5 @@
 tilefuzz_library(campaign
-  SOURCES campaign.cpp database.cpp finding.cpp folder.cpp pool.cpp store.cpp tally.cpp task.cpp
-  DEPENDS tilefuzz::generator tilefuzz::triage SQLite::SQLite3)
+  SOURCES archive.cpp campaign.cpp database.cpp finding.cpp folder.cpp pack.cpp pack_format.cpp
+          pool.cpp store.cpp tally.cpp task.cpp
+  DEPENDS tilefuzz::generator tilefuzz::triage SQLite::SQLite3 -l:libzstd.a)
 tilefuzz_link_llvm(tilefuzz_campaign support)

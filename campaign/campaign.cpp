@@ -1,6 +1,7 @@
 #include "campaign/campaign.h"
 
 #include <llvm/Support/Threading.h>
+#include <llvm/Support/xxhash.h>
 
 #include <algorithm>
 #include <cmath>
@@ -8,8 +9,10 @@
 
 #include "campaign/abort.h"
 #include "campaign/folder.h"
+#include "campaign/pack_format.h"
 #include "campaign/pool.h"
 #include "campaign/store.h"
+#include "diagnostic/file.h"
 #include "triage/describe.h"
 #include "triage/stopwatch.h"
 
@@ -30,10 +33,12 @@ struct Survey {
   targets::Identity target;
   targets::PassNames passes;
   std::string executors;
+  int newestChip = 0;
+  std::string origin;  // Of verdicts from elsewhere.
 
   // A night goes on only while this stays the same.
   [[nodiscard]] std::string describeSetup() const {
-    std::string text = executors;
+    std::string text = executors + origin;
     for (const std::string& fault : setup.faults) text += "; fault " + fault;
     for (const auto& [key, value] : setup.options) text += fmt::format("; {} = {}", key, value);
     return text;
@@ -43,7 +48,13 @@ struct Survey {
 Survey survey(const Plan& plan) {
   const triage::Judge judge = orAbort(plan.makeJudge(plan.setup));
   Survey result{plan.setup, judge.target().identify(), judge.target().passes(),
-                judge.executors().names()};
+                judge.executors().names(), judge.executors().newestChip()};
+  if (plan.verdicts) {
+    ArchiveReader reader(*plan.verdicts);
+    result.executors = readManifest(reader, Cargo::Verdicts).executors;
+    result.origin =
+        fmt::format("; verdicts {:016x}", llvm::xxh3_64bits(orAbort(readFile(*plan.verdicts))));
+  }
   using enum triage::ExecutorChoice;
   if (judge.executors().simulator) result.setup.executor = judge.executors().gpu ? Both : Sim;
   return result;
@@ -63,7 +74,9 @@ class Campaign {
           triage::Setup setup = survey_.setup;
           setup.gpu.device = worker;
           return plan_.makeJudge(setup);
-        }) {}
+        }) {
+    if (plan.verdicts) std::ignore = verdicts_.emplace(*plan.verdicts).next();
+  }
 
   Summary run() {
     checkpoint();
@@ -141,10 +154,18 @@ class Campaign {
   }
 
   bool startSearch() {
-    while (next_ < std::ssize(recorded_) && recorded_[next_]) ++next_;
+    for (; next_ < std::ssize(recorded_) && recorded_[next_]; ++next_)
+      if (verdicts_) std::ignore = verdicts_->next();
     if (next_ >= plan_.count.value_or(INT64_MAX)) return false;
-    const Search search{store_.night().seed, next_++};
-    pool_.start({search, [this, search](Answer answer) { searched(search, std::move(answer)); }});
+    Task task = Search{store_.night().seed, next_, survey_.newestChip};
+    if (verdicts_) {
+      std::optional<std::string> line = verdicts_->next();
+      if (!line) return false;
+      task = Import{std::move(*line)};
+    }
+    pool_.start({std::move(task), [this, position = next_++](Answer answer) {
+                   searched(position, std::move(answer));
+                 }});
     return true;
   }
 
@@ -166,23 +187,24 @@ class Campaign {
     checkpoint();
   }
 
-  void searched(const Search& search, Answer answer) {
+  void searched(int64_t position, Answer answer) {
     const Verdict verdict = answer.judgement.verdict;
-    answer.tally.add(topic::kVerdicts, std::string(nameOf(verdict)));
-    if (verdict != Verdict::Match && !isFinding(verdict)) addUnjudged(search, answer);
-    store_.addProgram(search.position, verdict, answer.hash, answer.tally);
+    addVerdict(answer.tally, answer.judgement);
+    for (const auto& [reason, count] : answer.tally.counts(topic::kUnjudged))
+      if (store_.tally().count(topic::kUnjudged, reason) == 0)
+        keepExample(reason, position, answer);
+    store_.addProgram(position, verdict, answer.hash, answer.tally);
     if (answer.failure &&
-        (isFinding(verdict) || store_.matchedOnEarlierNight(search.position, answer.hash)))
-      addFailure(*answer.failure, Sighting{search.position, nightSeconds()});
+        (isFinding(verdict) || store_.matchedOnEarlierNight(position, answer.hash)))
+      addFailure(*answer.failure, Sighting{position, nightSeconds()});
   }
 
-  void addUnjudged(const Search& search, Answer& answer) {
-    Judgement& judgement = answer.judgement;
-    const std::string reason = fmt::format("{} {}", nameOf(judgement.verdict), judgement.kind);
-    answer.tally.add(topic::kUnjudged, reason);
-    if (store_.tally().count(topic::kUnjudged, reason) > 0) return;
+  void keepExample(const std::string& reason, int64_t position, const Answer& answer) {
+    Judgement judgement = answer.judgement;
     judgement.evidence.emplace_back(
-        "from", fmt::format("tilefuzz gen --seed {} --index {}", search.seed, search.position));
+        "from", verdicts_ ? answer.name
+                          : fmt::format("tilefuzz gen --seed {} --index {} --target {}",
+                                        store_.night().seed, position, plan_.setup.target));
     folder_.writeUnjudged(reason, triage::describe(judgement), answer.program);
   }
 
@@ -271,6 +293,7 @@ class Campaign {
   std::vector<Finding> toReplay_ = store_.earlierFindings();
   std::deque<Sample> samples_ = store_.pendingSamples();
   const std::vector<bool> recorded_ = store_.recordedPrograms();  // By earlier runs.
+  std::optional<ArchiveReader> verdicts_;
   int64_t next_ = 0;
   int replaying_ = 0;
   int reducing_ = 0;  // Samples that are no repeats.
@@ -283,11 +306,7 @@ int64_t Summary::news() const { return std::ranges::count_if(findings, isNews, &
 int usableCores() { return llvm::hardware_concurrency().compute_thread_count(); }
 
 Result<Summary> run(const Plan& plan, const Observer& observer) {
-  try {
-    return Campaign(plan, observer).run();
-  } catch (const Abort& abort) {
-    return std::unexpected(Error{abort.what()});
-  }
+  return catchAbort([&] { return Campaign(plan, observer).run(); });
 }
 
 }  // namespace tilefuzz::campaign

@@ -25,6 +25,8 @@ struct Plan {
   std::optional<int64_t> count;        // Of the whole night.
   std::optional<double> seconds;       // Of this run.
   std::optional<int64_t> maxFindings;  // That are new or have returned.
+  // A file of verdicts on a pack, whose programs stand in for generated ones.
+  std::optional<std::string> verdicts;
   int jobs = 1;
   bool reduce = true;
   std::function<Result<triage::Judge>(const triage::Setup&)> makeJudge = triage::makeJudge;

@@ -64,4 +64,11 @@ std::map<std::string, Timing> Tally::timings() const {
   return result;
 }
 
+void addVerdict(Tally& tally, const Judgement& judgement) {
+  const std::string name(nameOf(judgement.verdict));
+  tally.add(topic::kVerdicts, name);
+  if (judgement.verdict != Verdict::Match && !isFinding(judgement.verdict))
+    tally.add(topic::kUnjudged, name + " " + judgement.kind);
+}
+
 }  // namespace tilefuzz::campaign

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "launch/verdict.h"
+
 namespace tilefuzz::campaign {
 
 using Counts = std::map<std::string, int64_t>;
@@ -37,5 +39,8 @@ struct Tally {
   [[nodiscard]] int64_t total(std::string_view topic) const;
   [[nodiscard]] std::map<std::string, Timing> timings() const;
 };
+
+// Counts one program's verdict, and the reason if it was not judged.
+void addVerdict(Tally& tally, const Judgement& judgement);
 
 }  // namespace tilefuzz::campaign

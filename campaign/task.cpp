@@ -2,6 +2,7 @@
 
 #include <llvm/Support/xxhash.h>
 
+#include "campaign/pack_format.h"
 #include "generator/generator.h"
 #include "ir/parser.h"
 #include "ir/printer.h"
@@ -15,7 +16,8 @@ namespace {
 using triage::Case;
 using triage::Stopwatch;
 
-// A rejection is a finding only if another build took the program, and that build is gone.
+// For a failure that cannot be repeated here: the build that took a rejected program is gone, or
+// the GPU is elsewhere.
 constexpr const char* kNoBlame = "unknown";
 
 Judgement unreadable(const Error& error) {
@@ -48,28 +50,70 @@ Tally tallyOf(const Case& tested) {
   return tally;
 }
 
-Answer answer(const Search& search, triage::Judge& judge) {
-  const Stopwatch generating;
-  const std::string text =
-      ir::print(programAt(search.seed, search.position, judge.target(), search.newestChip));
-  // The text is what gets judged, so that every verdict holds for the file that a user is given.
-  const Result<ir::Kernel> kernel = ir::parse({"program", text});
-  const double generateSeconds = generating.seconds();
-  if (!kernel) return {.judgement = unreadable(kernel.error()), .program = text};
-  const Case tested = judge.examine(*kernel);
-
+// `blame` is asked only about a finding.
+Answer account(const Case& tested, std::string_view text,
+               const std::function<std::string()>& blame) {
   Answer result{.judgement = tested.outcome.judgement,
                 .hash = llvm::xxh3_64bits(text),
                 .tally = tallyOf(tested)};
-  result.tally.addTime("generate", generateSeconds);
   const Verdict verdict = tested.outcome.verdict();
   if (verdict != Verdict::Match) result.program = ir::print(tested.kernel);
   if (verdict == Verdict::Rejected) result.failure = failureOf(tested, {kNoBlame});
   if (isFinding(verdict)) {
     const Stopwatch blaming;
-    result.failure = failureOf(tested, {triage::locate(judge, tested)});
+    result.failure = failureOf(tested, {blame()});
     result.tally.addTime("blame", blaming.seconds());
   }
+  return result;
+}
+
+// The text is what gets judged, so that every verdict holds for the file that a user is given.
+Source sourceOf(const Search& search, const triage::Judge& judge) {
+  return {fmt::format("program {}", search.position),
+          ir::print(programAt(search.seed, search.position, judge.target(), search.newestChip))};
+}
+
+Answer answer(const Search& search, triage::Judge& judge) {
+  const Stopwatch generating;
+  const Source source = sourceOf(search, judge);
+  const Result<ir::Kernel> kernel = ir::parse(source);
+  const double generateSeconds = generating.seconds();
+  if (!kernel) return {.judgement = unreadable(kernel.error()), .program = source.text};
+  const Case tested = judge.examine(*kernel);
+  Answer result = account(tested, source.text, [&] { return triage::locate(judge, tested); });
+  result.tally.addTime("generate", generateSeconds);
+  return result;
+}
+
+Answer answer(const Build& build, triage::Judge& judge) {
+  const auto* search = std::get_if<Search>(&build.program);
+  const Source source =
+      search != nullptr ? sourceOf(*search, judge) : std::get<Source>(build.program);
+  const Result<ir::Kernel> parsed = ir::parse(source);
+  if (!parsed) return {unreadable(parsed.error())};
+  PackedCode entry{source.name, judge.withOptions(*parsed)};
+  entry.compiled = judge.compile(entry.kernel);
+  return {.judgement = entry.compiled ? Judgement{} : entry.compiled.error(),
+          .line = writeEntry(entry)};
+}
+
+Answer answer(const Trial& trial, triage::Judge& judge) {
+  const PackedCode entry = readCode(trial.line).value();
+  const Case tested = judge.examine(entry.kernel, entry.compiled);
+  return {.judgement = triage::explain(tested.outcome),
+          .tally = tallyOf(tested),
+          .name = entry.name,
+          .line = writeEntry(PackedVerdict{entry.name, tested.kernel, tested.outcome})};
+}
+
+Answer answer(const Import& import, triage::Judge& judge) {
+  const PackedVerdict entry = readVerdict(import.line).value();
+  Answer result = account({entry.kernel, {}, entry.outcome}, ir::print(entry.kernel), [&] {
+    const Case here = judge.examine(entry.kernel);
+    if (isFinding(here.outcome.verdict())) return triage::locate(judge, here);
+    return std::string(entry.outcome.disagreement ? triage::kExecutors : kNoBlame);
+  });
+  result.name = entry.name;
   return result;
 }
 

@@ -20,14 +20,11 @@ namespace tilefuzz::campaign {
 [[nodiscard]] ir::Kernel programAt(uint64_t nightSeed, int64_t position,
                                    const targets::Target& target, int newestChip);
 
-// The newest chip whose usual code the simulator runs.
-inline constexpr int kNewestSimulatedChip = 89;
-
 // Generate a program and judge it.
 struct Search {
   uint64_t seed = 0;
   int64_t position = 0;
-  int newestChip = kNewestSimulatedChip;
+  int newestChip = executor::kNewestSimulatedChip;
 };
 
 // Judge a failing program again, and blame it with care.
@@ -36,15 +33,32 @@ struct Revisit {
   double reduceSeconds = 0;  // The time in which to reduce it first. With none, it stays as it is.
 };
 
-using Task = std::variant<Search, Revisit>;
+// Compile a program for a pack, and run nothing.
+struct Build {
+  std::variant<Search, Source> program;
+};
+
+// Judge a line of a pack.
+struct Trial {
+  std::string line;
+};
+
+// Take a line of verdicts for a search's own outcome.
+struct Import {
+  std::string line;
+};
+
+using Task = std::variant<Search, Revisit, Build, Trial, Import>;
 
 struct Answer {
   Judgement judgement;
   std::optional<Failure> failure;  // Of a finding, and of a program that is rejected.
-  // Only a search has the rest.
+  // A revisit has none of the rest.
   std::string program;  // Unless it matched.
   uint64_t hash = 0;    // Of its text.
   Tally tally;
+  std::string name;  // Of a program in a pack.
+  std::string line;  // For a pack, or for its verdicts.
 };
 
 [[nodiscard]] Answer perform(const Task& task, triage::Judge& judge);

@@ -14,12 +14,18 @@ namespace tilefuzz::executor {
 // several ways gives one entry for each, and every one of them must be a right answer.
 using Runs = std::vector<std::vector<launch::Argument>>;
 
+// The newest chip whose usual code the simulator runs.
+inline constexpr int kNewestSimulatedChip = 89;
+
 class Executor {
  public:
   virtual ~Executor() = default;
 
   // As `--executor` spells it.
   [[nodiscard]] virtual std::string_view name() const = 0;
+
+  // The newest whose code it runs, such as 90.
+  [[nodiscard]] virtual int chip() const { return kNewestSimulatedChip; }
 
   // Code that does not parse, or that does not fit the launch, is `undefined` with the kind
   // "bad-input". Code that the executor cannot judge is `unsupported`.

@@ -8,6 +8,8 @@ add_executable(tilefuzz
   commands/faults.cpp
   commands/fuzz.cpp
   commands/gen.cpp
+  commands/merge.cpp
+  commands/pack.cpp
   commands/reduce.cpp
   commands/run.cpp
   commands/targets.cpp
@@ -15,7 +17,9 @@ add_executable(tilefuzz
   interrupt.cpp
   launch_text.cpp
   main.cpp
+  night.cpp
   output.cpp
+  packs.cpp
   setup_flags.cpp
   summary.cpp)
 target_compile_definitions(tilefuzz PRIVATE TILEFUZZ_VERSION="${PROJECT_VERSION}")

@@ -32,7 +32,8 @@ std::string spelling(const Flag& flag) {
 
 std::string usageOf(const Command& command) {
   std::string usage = fmt::format("tilefuzz {}", command.name);
-  usage += std::array{"", " FILE", " FILE...", " [TARGET...]"}[static_cast<size_t>(command.files)];
+  usage += std::array{"", " FILE", " FILE...", " [FILE...]",
+                      " [TARGET...]"}[static_cast<size_t>(command.files)];
   for (const Flag& flag : flagsOf(command))
     if (flag.use == Flag::Use::Required) usage += " " + spelling(flag);
   return usage + " [OPTION...]";

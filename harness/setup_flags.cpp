@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "campaign/campaign.h"
 #include "harness/bad_input.h"
 #include "targets/registry.h"
 
 namespace tilefuzz::harness {
 namespace {
+
+constexpr int kMostJobs = 1024;
 
 // The target's name may be left off its own options.
 targets::Options::value_type parseOption(const std::string& text, const std::string& target) {
@@ -20,6 +23,10 @@ targets::Options::value_type parseOption(const std::string& text, const std::str
 }
 
 }  // namespace
+
+int jobsFrom(const Arguments& arguments) {
+  return static_cast<int>(arguments.number("jobs", 1, kMostJobs).value_or(campaign::usableCores()));
+}
 
 Flags targetFlags() {
   return {

@@ -6,6 +6,9 @@
 
 namespace tilefuzz::harness {
 
+inline constexpr Flag kJobsFlag = {"jobs,j", "N", "Worker processes (default: one for each core)"};
+[[nodiscard]] int jobsFrom(const Arguments& arguments);
+
 [[nodiscard]] Flags targetFlags();
 [[nodiscard]] Flags executorFlags();
 

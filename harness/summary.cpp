@@ -24,6 +24,10 @@ std::string listed(const campaign::Counts& counts) {
   return llvm::join(parts, ", ");
 }
 
+std::string labelled(std::string_view label, const std::string& value) {
+  return value.empty() ? "" : fmt::format("{:11}{}\n", label, value);
+}
+
 std::string describeFinding(const Plan& plan, const Finding& finding) {
   if (finding.state == State::Fixed)
     return fmt::format("fixed finding {} in {}\n\n", finding.id, finding.repro.blame);
@@ -103,23 +107,42 @@ std::string describeProgress(const Summary& summary) {
                      summary.unreduced > 0 ? fmt::format(", {} to reduce", summary.unreduced) : "");
 }
 
+std::string describeTally(const campaign::Tally& tally, const std::string& examples) {
+  std::string text = labelled("verdicts:", listed(tally.counts(topic::kVerdicts)));
+  if (tally.total(topic::kUnjudged) > 0)
+    text += labelled("unjudged:", listed(tally.counts(topic::kUnjudged)) + examples);
+  const campaign::Counts opinions = tally.counts(topic::kOpinions);
+  const auto executorOf = [](const auto& opinion) {
+    return llvm::StringRef(opinion.first).split(' ').first;
+  };
+  if (!opinions.empty() && executorOf(*opinions.begin()) != executorOf(*opinions.rbegin()))
+    text += labelled("executors:",
+                     fmt::format("{}; {}", listed(opinions),
+                                 counted(tally.total(topic::kDisagreements), "disagreement")));
+  return text;
+}
+
+json::Object jsonOf(const campaign::Tally& tally) {
+  campaign::Counts verdicts = tally.counts(topic::kVerdicts);
+  for (const Verdict verdict : kVerdicts) verdicts.try_emplace(std::string(nameOf(verdict)), 0);
+  return json::Object{{"programs", tally.total(topic::kVerdicts)},
+                      {"verdicts", jsonOf(verdicts)},
+                      {"unjudged", jsonOf(tally.counts(topic::kUnjudged))},
+                      {"executor_verdicts", jsonOf(tally.counts(topic::kOpinions))},
+                      {"disagreements", tally.total(topic::kDisagreements)}};
+}
+
 std::string describeSummary(const Plan& plan, const Summary& summary) {
   std::string text;
   for (const Finding& finding : summary.findings) text += describeFinding(plan, finding);
   const auto line = [&](std::string_view label, const std::string& value) {
-    if (!value.empty()) text += fmt::format("{:11}{}\n", label, value);
+    text += labelled(label, value);
   };
-  const campaign::Tally& tally = summary.tally;
   line("programs:", fmt::format("{} ({} distinct) in {:.1f} s, {:.1f} a second, from seed {}",
                                 summary.programs(), summary.distinctPrograms, summary.night.seconds,
                                 rateOf(summary), summary.night.seed));
-  line("verdicts:", listed(tally.counts(topic::kVerdicts)));
-  if (summary.judged() < summary.programs())
-    line("unjudged:", fmt::format("{}; examples are in {}", listed(tally.counts(topic::kUnjudged)),
-                                  campaign::unjudgedFolder(plan.folder)));
-  if (summary.executors.contains(' '))
-    line("executors:", fmt::format("{}; {}", listed(tally.counts(topic::kOpinions)),
-                                   counted(tally.total(topic::kDisagreements), "disagreement")));
+  text +=
+      describeTally(summary.tally, "; examples are in " + campaign::unjudgedFolder(plan.folder));
   line("time:", describeTimes(summary));
   line("findings:", describeFindings(summary));
   if (summary.unreduced > 0)
@@ -133,8 +156,6 @@ json::Object jsonOf(const Plan& plan, const Summary& summary) {
   json::Array fixed;
   for (const Finding& finding : summary.findings)
     (finding.state == State::Fixed ? fixed : findings).push_back(jsonOf(plan, finding));
-  campaign::Counts verdicts = summary.tally.counts(topic::kVerdicts);
-  for (const Verdict verdict : kVerdicts) verdicts.try_emplace(std::string(nameOf(verdict)), 0);
   json::Object stages;
   for (const auto& [stage, timing] : summary.tally.timings())
     stages[stage] = json::Object{{"seconds", timing.total}, {"median_seconds", timing.median}};
@@ -142,9 +163,7 @@ json::Object jsonOf(const Plan& plan, const Summary& summary) {
   for (const ir::Form form : ir::allForms()) forms.push_back(form.name());
 
   const campaign::Night& night = summary.night;
-  return json::Object{{"programs", summary.programs()},
-                      {"seconds", summary.seconds},
-                      {"verdicts", jsonOf(verdicts)},
+  json::Object object{{"seconds", summary.seconds},
                       {"findings", std::move(findings)},
                       {"fixed", std::move(fixed)},
                       {"unreduced", summary.unreduced},
@@ -158,12 +177,11 @@ json::Object jsonOf(const Plan& plan, const Summary& summary) {
                                               {"build", night.target.build}}},
                       {"distinct_programs", summary.distinctPrograms},
                       {"programs_per_second", rateOf(summary)},
-                      {"unjudged", jsonOf(summary.tally.counts(topic::kUnjudged))},
-                      {"executor_verdicts", jsonOf(summary.tally.counts(topic::kOpinions))},
-                      {"disagreements", summary.tally.total(topic::kDisagreements)},
                       {"stages", std::move(stages)},
                       {"forms", sharesOf(summary, topic::kForms, forms)},
                       {"passes", sharesOf(summary, topic::kPasses, summary.passes)}};
+  for (auto& [key, value] : jsonOf(summary.tally)) object[key] = std::move(value);
+  return object;
 }
 
 }  // namespace tilefuzz::harness

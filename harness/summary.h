@@ -16,4 +16,9 @@ namespace tilefuzz::harness {
                                           const campaign::Summary& summary);
 [[nodiscard]] json::Object jsonOf(const campaign::Plan& plan, const campaign::Summary& summary);
 
+// The verdicts, and what became of the programs that have none or two.
+[[nodiscard]] std::string describeTally(const campaign::Tally& tally,
+                                        const std::string& examples = "");
+[[nodiscard]] json::Object jsonOf(const campaign::Tally& tally);
+
 }  // namespace tilefuzz::harness

@@ -77,6 +77,10 @@ std::string Executors::names() const {
   return std::string((simulator ? simulator : gpu)->name());
 }
 
+int Executors::newestChip() const {
+  return std::max(simulator ? simulator->chip() : 0, gpu ? gpu->chip() : 0);
+}
+
 Outcome Executors::run(const Source& code, const launch::Launch& launch, const Check& check,
                        const Conditions& conditions) const {
   Outcome outcome;

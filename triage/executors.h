@@ -28,6 +28,8 @@ struct Executors {
   // "sim", "gpu" or "sim and gpu".
   [[nodiscard]] std::string names() const;
 
+  [[nodiscard]] int newestChip() const;
+
   // It is a `match` only if one of them judged the code, and neither objects.
   [[nodiscard]] Outcome run(const Source& code, const launch::Launch& launch, const Check& check,
                             const Conditions& conditions = {}) const;

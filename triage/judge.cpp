@@ -19,16 +19,26 @@ void reassignBadCode(Judgement& judgement) {
   judgement.kind = refused ? "invalid-ptx" : "unreadable-ptx";
 }
 
+Executable executableOf(const targets::Compiled& compiled, const oracle::Expectation& expectation) {
+  Executable built{{"PTX", compiled.ptx}, launch::supply(compiled.launch, expectation.inputs)};
+  for (size_t position = 0; position < compiled.alignments.size(); ++position)
+    if (auto* buffer = std::get_if<launch::Buffer>(&built.launch.arguments[position]))
+      buffer->alignment = compiled.alignments[position];
+  return built;
+}
+
 }  // namespace
 
-Case Judge::examine(const ir::Kernel& kernel) {
-  Case result{targets::withOptions(kernel, options_)};
+Case Judge::examine(const ir::Kernel& kernel,
+                    const std::optional<Judged<targets::Compiled>>& compiled) {
+  Case result{withOptions(kernel)};
   const Stopwatch stopwatch;
   Judged<oracle::Expectation> expectation = oracle::interpret(kernel);
   const double interpretSeconds = stopwatch.seconds();
   if (expectation) {
     result.expectation = std::move(*expectation);
-    result.outcome = judge(result.kernel, result.expectation, {}, {});
+    result.outcome = compiled ? execute(*compiled, result.expectation, {})
+                              : judge(result.kernel, result.expectation, {}, {});
   } else {
     result.outcome.judgement = expectation.error();
   }
@@ -47,41 +57,41 @@ Outcome Judge::retry(const Outcome& failure, const ir::Kernel& kernel,
       {.spareGpu = simulatorSeesIt && !failure.disagreement, .gpuTries = chancy ? kGpuTries : 1});
 }
 
-Judged<Executable> Judge::build(const ir::Kernel& kernel, const oracle::Expectation& expectation,
-                                const targets::PassNames& disabled) {
-  Judged<targets::Compiled> compiled = target_->compile(kernel, disabled);
+Judged<targets::Compiled> Judge::compile(const ir::Kernel& kernel,
+                                         const targets::PassNames& disabled) {
+  if (const Result<void> valid = target_->check(kernel.options); !valid)
+    return std::unexpected(Judgement{
+        Verdict::Undefined, "bad-input", valid.error().message, {}, kernel.launchLocation.line});
+  if (const auto problem = ir::findUnsupported(kernel, target_->capabilities()))
+    return std::unexpected(Judgement{Verdict::Unsupported, "beyond-target", problem->message});
+  return target_->compile(kernel, disabled);
+}
+
+Judged<Executable> Judge::build(const ir::Kernel& kernel, const oracle::Expectation& expectation) {
+  const Judged<targets::Compiled> compiled = compile(kernel);
   if (!compiled) return std::unexpected(compiled.error());
-  Executable built{{"PTX", std::move(compiled->ptx)},
-                   launch::supply(compiled->launch, expectation.inputs),
-                   compiled->changedBy};
-  for (size_t position = 0; position < compiled->alignments.size(); ++position)
-    if (auto* buffer = std::get_if<launch::Buffer>(&built.launch.arguments[position]))
-      buffer->alignment = compiled->alignments[position];
-  return built;
+  return executableOf(*compiled, expectation);
 }
 
 Outcome Judge::judge(const ir::Kernel& kernel, const oracle::Expectation& expectation,
                      const targets::PassNames& disabled, Conditions conditions) {
-  if (const Result<void> valid = target_->check(kernel.options); !valid)
-    return {
-        {Verdict::Undefined, "bad-input", valid.error().message, {}, kernel.launchLocation.line}};
-  if (const auto problem = ir::findUnsupported(kernel, target_->capabilities()))
-    return {{Verdict::Unsupported, "beyond-target", problem->message}};
-
   const Stopwatch stopwatch;
-  const Judged<Executable> built = build(kernel, expectation, disabled);
+  const Judged<targets::Compiled> compiled = compile(kernel, disabled);
   const double compileSeconds = stopwatch.seconds();
-  Outcome outcome;
-  if (built) {
-    const Check check = [&](const auto& actual) { return oracle::compare(expectation, actual); };
-    conditions.rightSteps = expectation.steps;
-    outcome = executors_.run(built->code, built->launch, check, conditions);
-    outcome.changedBy = built->changedBy;
-    reassignBadCode(outcome.judgement);
-  } else {
-    outcome.judgement = built.error();
-  }
+  Outcome outcome = execute(compiled, expectation, conditions);
   outcome.seconds["compile"] = compileSeconds;
+  return outcome;
+}
+
+Outcome Judge::execute(const Judged<targets::Compiled>& compiled,
+                       const oracle::Expectation& expectation, Conditions conditions) const {
+  if (!compiled) return {compiled.error()};
+  const Executable built = executableOf(*compiled, expectation);
+  const Check check = [&](const auto& actual) { return oracle::compare(expectation, actual); };
+  conditions.rightSteps = expectation.steps;
+  Outcome outcome = executors_.run(built.code, built.launch, check, conditions);
+  outcome.changedBy = compiled->changedBy;
+  reassignBadCode(outcome.judgement);
   return outcome;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "ir/kernel.h"
 #include "oracle/expectation.h"
@@ -22,7 +23,6 @@ struct Case {
 struct Executable {
   Source code;
   launch::Launch launch;
-  targets::PassNames changedBy;
 };
 
 class Judge {
@@ -36,7 +36,13 @@ class Judge {
   [[nodiscard]] const targets::Target& target() const { return *target_; }
   [[nodiscard]] const Executors& executors() const { return executors_; }
 
-  [[nodiscard]] Case examine(const ir::Kernel& kernel);
+  [[nodiscard]] ir::Kernel withOptions(const ir::Kernel& kernel) const {
+    return targets::withOptions(kernel, options_);
+  }
+
+  // With `compiled`, what became of the program elsewhere, the target is not asked.
+  [[nodiscard]] Case examine(const ir::Kernel& kernel,
+                             const std::optional<Judged<targets::Compiled>>& compiled = {});
 
   // Judges a variant of a failure, on no more executors than it takes to see that failure.
   // A wrong output that only the GPU gave may come from a race, so it gets several runs to show.
@@ -44,14 +50,17 @@ class Judge {
                               const oracle::Expectation& expectation,
                               const targets::PassNames& disabled = {});
 
-  // The kernel's options must be ones that the target takes.
+  [[nodiscard]] Judged<targets::Compiled> compile(const ir::Kernel& kernel,
+                                                  const targets::PassNames& disabled = {});
   [[nodiscard]] Judged<Executable> build(const ir::Kernel& kernel,
-                                         const oracle::Expectation& expectation,
-                                         const targets::PassNames& disabled = {});
+                                         const oracle::Expectation& expectation);
 
  private:
   [[nodiscard]] Outcome judge(const ir::Kernel& kernel, const oracle::Expectation& expectation,
                               const targets::PassNames& disabled, Conditions conditions);
+  [[nodiscard]] Outcome execute(const Judged<targets::Compiled>& compiled,
+                                const oracle::Expectation& expectation,
+                                Conditions conditions) const;
 
   std::unique_ptr<targets::Target> target_;
   Executors executors_;

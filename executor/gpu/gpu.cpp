@@ -15,6 +15,7 @@ class GpuExecutor final : public Executor {
         delayedRuns_(delayedRuns) {}
 
   [[nodiscard]] std::string_view name() const override { return "gpu"; }
+  [[nodiscard]] int chip() const override { return device_.chip(); }
 
   [[nodiscard]] Judged<Runs> run(const Source& code, const launch::Launch& launch) override {
     const Judged<Job> job = assembler_.prepare(code, launch, delayedRuns_);

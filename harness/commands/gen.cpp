@@ -15,7 +15,7 @@ int gen(const Arguments& arguments) {
   const ir::Kernel kernel =
       targets::withOptions(campaign::programAt(*arguments.number("seed", 0, UINT64_MAX),
                                                arguments.number("index").value_or(0), *target,
-                                               campaign::kNewestSimulatedChip),
+                                               executor::kNewestSimulatedChip),
                            setup.options);
   const std::string text = ir::print(kernel);
   print(arguments, text,

@@ -5,6 +5,7 @@
 #include "harness/bad_input.h"
 #include "harness/evidence.h"
 #include "harness/output.h"
+#include "harness/packs.h"
 #include "harness/setup_flags.h"
 #include "ir/parser.h"
 #include "triage/describe.h"
@@ -68,6 +69,8 @@ int runMany(const Arguments& arguments, const triage::Setup& setup, triage::Judg
 }
 
 int run(const Arguments& arguments) {
+  if (std::ranges::any_of(arguments.files, campaign::isArchive)) return runPacks(arguments);
+  if (arguments.has("output")) refuse("--output names the verdicts of a pack, and there is none");
   const triage::Setup setup = setupFrom(arguments);
   triage::Judge judge = require(triage::makeJudge(setup));
   if (arguments.files.size() > 1) return runMany(arguments, setup, judge);
@@ -82,13 +85,15 @@ Command runCommand() {
   return {
       .name = "run",
       .files = Command::Files::Many,
-      .summary = "Compile and run programs, and give each its verdict",
+      .summary = "Compile and run programs, or run a pack, and give each its verdict",
       .example = "examples/compact.tile --fault replay-effectful-let",
       .flags = {targetFlags(),
                 executorFlags(),
                 {{"source", "FILE", "Judge this kernel of your own against the program's answer"},
                  {"no-blame", "", "Do not look for the pass at fault"},
-                 kSanitizeFlag}},
+                 kSanitizeFlag},
+                {{"output,o", "FILE", "For a pack: its verdicts (default: PACK.verdicts)"},
+                 {"jobs,j", "N", "For a pack: worker processes (default: one for each core)"}}},
       .run = run};
 }
 
