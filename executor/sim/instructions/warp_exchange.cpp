@@ -6,6 +6,7 @@
 
 #include "executor/sim/instructions/instructions.h"
 #include "executor/sim/instructions/plumbing.h"
+#include "executor/sim/machine/grid.h"
 #include "executor/sim/machine/warp.h"
 
 namespace tilefuzz::executor::sim {
@@ -20,6 +21,7 @@ class Exchange : public Rendezvous {
   void exchange(Warp& warp, LaneMask lanes) const final {
     passValues(warp, lanes);
     warp.shareViews(lanes);
+    if (lanes == warp.live()) warp.lastExchange = warp.grid().work;
   }
 
   Operand result;

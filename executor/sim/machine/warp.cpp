@@ -29,6 +29,7 @@ void Warp::start(Block& block, ThreadId first, LaneMask lanes) {
   polled_.clear();
   copies.clear();
   recentLoads.clear();
+  lastExchange = 0;
   committedGroups.fill(0);
   lastStores.fill(kNoStore);
   views.fill(grid_->emptyView);

@@ -115,6 +115,7 @@ class Warp {
   std::deque<PendingCopy> copies;
   PerLane<uint32_t> committedGroups;
   std::deque<RecentLoad> recentLoads;
+  uint64_t lastExchange = 0;  // The step of the pass at which all live lanes last passed values.
 
  private:
   struct Path {

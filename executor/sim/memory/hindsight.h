@@ -23,6 +23,7 @@ struct LateWrite {
   bool isStrong = false;
   uint32_t bits = 0;
   uint32_t mask = 0;
+  uint64_t lastExchange = 0;  // Of the writer's whole warp.
 };
 
 class LateWrites {

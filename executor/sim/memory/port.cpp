@@ -43,7 +43,8 @@ Port::Port(Warp& warp, Intent intent, Strength strength)
       accessor_{.stamp = {.time = grid_.now(), .pc = warp.site()},
                 .strength = strength,
                 .barrierTime = warp.block().barrierTime(),
-                .sequence = grid_.work} {}
+                .sequence = grid_.work,
+                .lastExchange = warp.lastExchange} {}
 
 const Accessor& Port::accessorOf(int lane) {
   accessor_.stamp.thread = warp_.thread(lane);

@@ -72,6 +72,13 @@ void noteRepeat(const Accessor& writer, Shadow& shadow, History& history) {
     addWitness(shadow.rare(history).twins, writer.stamp);
 }
 
+// To update global memory in place, Triton may load a cell in one lane, shuffle the value, and
+// store it from another. That store cannot overtake the load.
+bool followsExchange(const LateWrite& write, const Accessor& earlier, Place place) {
+  return place.region->space == Space::Global && earlier.sequence < write.lastExchange &&
+         write.stamp.thread / kLanes == earlier.stamp.thread / kLanes;
+}
+
 // The first byte of a word that a mask selects.
 Place firstByte(Place place, uint32_t mask) {
   return {place.region, place.word() * 4 + std::countr_zero(mask) / 8};
@@ -122,7 +129,7 @@ const LateWrite* RaceDetector::findLateRival(const Accessor& accessor, Place pla
   for (const LateWrite& late : foreseen_.from(place, accessor.sequence)) {
     const bool differs = (((late.bits ^ bits) | unknown) & late.mask & mask) != 0;
     if (differs && late.stamp.thread != stamp.thread && !(late.isStrong && accessor.isStrong()) &&
-        !late.view->seen.covers(access))
+        !late.view->seen.covers(access) && !followsExchange(late, accessor, place))
       return &late;
   }
   return nullptr;
@@ -185,7 +192,7 @@ void RaceDetector::land(const Accessor& copier, Place place) {
 void RaceDetector::recordLate(const Write& write) {
   const Accessor& writer = write.writer;
   lateWrites_.add(write.place, {writer.sequence, writer.stamp, *writer.view, writer.isStrong(),
-                                write.bits, write.mask});
+                                write.bits, write.mask, writer.lastExchange});
 }
 
 }  // namespace tilefuzz::executor::sim

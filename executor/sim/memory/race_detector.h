@@ -23,6 +23,7 @@ struct Accessor {
   Strength strength = Strength::Plain;
   Time barrierTime = kNever;  // Of the last barrier that its whole block passed.
   uint64_t sequence = 0;
+  uint64_t lastExchange = 0;  // Of its whole warp.
   const SharedView* view = nullptr;
 
   [[nodiscard]] bool isStrong() const { return strength != Strength::Plain; }

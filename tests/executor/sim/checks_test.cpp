@@ -245,6 +245,20 @@ TEST(Races, FencesPublishThroughFlags) {
   });
 }
 
+TEST(Races, OfAnUpdateInPlace) {
+  const auto update = [](const string& apart, const string& between) {
+    return Kernel{"xor.b32 r1, t, " + apart + "; mad.wide.u32 d0, r1, 4, io;" +
+                  "ld.global.u32 r0, [d0]; add.u32 r0, r0, 1;" + between +
+                  "st.global.u32 [myIo], r0;"};
+  };
+  const string shuffle = "shfl.sync.bfly.b32 r0, r0, 1, 31, -1;";
+  check({
+      {"through a shuffle", kClean, update("1", shuffle)},
+      {"with none", kGlobalRace, update("1", "")},
+      {"of another warp's cells", kGlobalRace, update("32", shuffle)},
+  });
+}
+
 TEST(Races, OfAsynchronousCopies) {
   const string copy = "cp.async.ca.shared.global [myS], [myIn], 4;";
   const string commit = "cp.async.commit_group;";
