@@ -36,9 +36,8 @@ Value plainPointers(const Writer& writer, const Memory& memory, const Place& pla
   }
   if (sum) pointers = infix(pointers, "+", *sum);
   // Only a place that has no axis but new ones is left without its shape.
-  return pointers.shape == place.shape
-             ? pointers
-             : infix(pointers, "+", spread(integer(0), place.shape));
+  return pointers.shape == place.shape ? pointers
+                                       : infix(pointers, "+", spread(integer(0), place.shape));
 }
 
 // By how much an index grows with the loop's counter, if it is a sum of a multiple of the counter
@@ -47,10 +46,10 @@ std::optional<int64_t> slopeOf(const ir::Node& index, const ir::Stmt& loop) {
   if (index.element() != ElementType::I32) return std::nullopt;
   if (index.is(Op::Ref)) {
     if (index.variable() == loop.variable()) return 1;
-    const bool changes = index.variable().role() == ir::Role::Var ||
-                         ir::contains(loop, [&](const ir::Node& node) {
-                           return node.declares() && node.variable() == index.variable();
-                         });
+    const bool changes =
+        index.variable().role() == ir::Role::Var || ir::contains(loop, [&](const ir::Node& node) {
+          return node.declares() && node.variable() == index.variable();
+        });
     return changes ? std::nullopt : std::optional<int64_t>(0);
   }
   if (index.is(Op::Literal) || index.is(Op::Arange) || index.info().rule == ir::Rule::Id) return 0;
@@ -98,7 +97,8 @@ std::optional<Value> advancingPointers(Writer& writer, const Memory& memory, con
 
 int64_t divisorOf(const Writer& writer, const ir::Node& node) {
   const auto ofNumber = [](Integer number) {
-    return number == 0 ? 0 : std::gcd(static_cast<int64_t>(number % kLargestDivisor), kLargestDivisor);
+    return number == 0 ? 0
+                       : std::gcd(static_cast<int64_t>(number % kLargestDivisor), kLargestDivisor);
   };
   if (node.integer()) return ofNumber(*node.integer());
   if (node.is(Op::Add) || node.is(Op::Sub))
@@ -121,7 +121,8 @@ Value pointersTo(Writer& writer, const Memory& memory, const Place& place) {
 
 int64_t divisorOf(const Writer& writer, const Coordinate& coordinate) {
   int64_t divisor = 0;
-  for (const ir::Node& term : coordinate.terms) divisor = std::gcd(divisor, divisorOf(writer, term));
+  for (const ir::Node& term : coordinate.terms)
+    divisor = std::gcd(divisor, divisorOf(writer, term));
   return divisor;
 }
 

@@ -58,11 +58,11 @@ std::vector<std::string> blockPointerArguments(Writer& writer, const Memory& mem
   std::vector<int> order(box.shape.size());
   std::iota(order.rbegin(), order.rend(), 0);
   std::ranges::sort(order, {}, [&](int axis) { return std::pair(geometry.strides[axis], -axis); });
-  const Value pointer = call("tl.make_block_ptr",
-                             {memory.pointer, listOfValues(memory.extents), listOfValues(memory.strides),
-                              listOfValues(box.offsets), listOf(box.shape),
-                              fmt::format("[{}]", fmt::join(order, ", "))},
-                             place.element, {});
+  const Value pointer = call(
+      "tl.make_block_ptr",
+      {memory.pointer, listOfValues(memory.extents), listOfValues(memory.strides),
+       listOfValues(box.offsets), listOf(box.shape), fmt::format("[{}]", fmt::join(order, ", "))},
+      place.element, {});
   std::vector arguments = {writer.bind(pointer, place.root.name() + "_block").text};
   if (!box.checkedAxes.empty())
     arguments.push_back(fmt::format("boundary_check=[{}]", fmt::join(box.checkedAxes, ", ")));
@@ -134,8 +134,8 @@ bool storeBlock(Writer& writer, const Memory& memory, const Place& place, const 
     return true;
   }
   if (access != "descriptor" || !suitsDescriptor(writer, memory, place, *box, false)) return false;
-  writer.line("{}.store({}, {})", addDescriptor(writer, memory, place, *box), listOfValues(box->offsets),
-              stored);
+  writer.line("{}.store({}, {})", addDescriptor(writer, memory, place, *box),
+              listOfValues(box->offsets), stored);
   return true;
 }
 

@@ -41,7 +41,8 @@ bool isHarmless(const ir::Node& expression) {
   });
 }
 
-Value choice(Writer& writer, const ir::Node& test, const ir::Node& then, const ir::Node& otherwise) {
+Value choice(Writer& writer, const ir::Node& test, const ir::Node& then,
+             const ir::Node& otherwise) {
   const Value condition = typed(evaluate(writer, test));
   Value first;
   Value second;
@@ -52,7 +53,9 @@ Value choice(Writer& writer, const ir::Node& test, const ir::Node& then, const i
       return where(condition, first, second);
     return {fmt::format("{} if {} else {}", operand(defaulted(first), Precedence::Comparison),
                         operand(condition, Precedence::Comparison), defaulted(second).text),
-            first.element, {}, Precedence::Conditional};
+            first.element,
+            {},
+            Precedence::Conditional};
   }
   Value result{writer.names.fresh("chosen"), first.element};
   const auto arm = [&](std::string_view head, const std::string& lines, const Value& value) {

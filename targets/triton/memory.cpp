@@ -28,7 +28,9 @@ std::vector<Value> denseStrides(const std::vector<Value>& extents, const Shape& 
   int64_t cells = 1;
   std::optional<Value> runTime;
   for (size_t axis = shape.size(); axis-- > 0;) {
-    strides[axis] = !runTime ? integer(cells) : cells == 1 ? *runTime : infix(*runTime, "*", integer(cells));
+    strides[axis] = !runTime     ? integer(cells)
+                    : cells == 1 ? *runTime
+                                 : infix(*runTime, "*", integer(cells));
     if (shape[axis] != ir::kRunTimeExtent)
       cells *= shape[axis];
     else

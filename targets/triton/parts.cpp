@@ -66,9 +66,9 @@ Value onlyElement(const Writer& writer, const Value& tile) {
   if (writer.version >= kFirstWithItem)
     return {operand(tile, Precedence::Atom) + ".item()", tile.element};
   const Value terms = widened(regrouped(tile, {1}));
-  return cast({fmt::format("tl.max({}, 0).to({})", terms.text, dtypeOf(terms.element)),
-               terms.element},
-              tile.element);
+  return cast(
+      {fmt::format("tl.max({}, 0).to({})", terms.text, dtypeOf(terms.element)), terms.element},
+      tile.element);
 }
 
 // Whether an axis of the place is that of the tile, but for where the padding starts.
@@ -104,10 +104,10 @@ Value laidOver(const Value& value, const Place& place, const Shape& shape) {
     if (coversAxis(coordinate, place, shape[axis]))
       result.shape[axis] = shape[axis];
     else
-      result = take(result, axis,
-                    wrapped(coordinate.offset ? infix(steps, "-", cast(*coordinate.offset, I32))
-                                              : steps,
-                            extents[axis]));
+      result =
+          take(result, axis,
+               wrapped(coordinate.offset ? infix(steps, "-", cast(*coordinate.offset, I32)) : steps,
+                       extents[axis]));
   }
   result.zeroPadded = false;
   return result;
@@ -159,7 +159,8 @@ Value extract(Writer& writer, const Value& tile, const Place& place, bool mayStr
     const int64_t extent = tile.shape[axis];
     if (coordinate.axis < 0) {
       const Value index = place.position(axis);
-      if (extent > 1) result = takeOne(writer, result, axis, mayStray ? wrapped(index, extent) : index);
+      if (extent > 1)
+        result = takeOne(writer, result, axis, mayStray ? wrapped(index, extent) : index);
       continue;
     }
     const int64_t size = place.shape[coordinate.axis];

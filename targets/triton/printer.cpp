@@ -51,7 +51,8 @@ void declareParameters(Writer& writer) {
     writer.values[parameter.variable] = {
         .text = writer.names.of(parameter.variable),
         .element = element,
-        .constant = element == I32 && parameter.initializer.numbers.at(0) == ir::Number(Integer{1})};
+        .constant =
+            element == I32 && parameter.initializer.numbers.at(0) == ir::Number(Integer{1})};
   }
   for (const ir::Parameter& parameter : writer.kernel.parameters)
     if (parameter.isBuffer()) writer.memories[parameter.variable] = memoryOf(writer, parameter);
@@ -98,11 +99,10 @@ std::string describeLaunch(const Writer& writer, std::string_view name) {
   const ir::Kernel& kernel = writer.kernel;
   std::vector<std::string> arguments;
   for (const ir::Parameter& parameter : kernel.parameters)
-    arguments.push_back(
-        parameter.isBuffer()
-            ? parameter.variable.name()
-            : std::visit([](auto number) { return fmt::to_string(number); },
-                         parameter.initializer.numbers.at(0)));
+    arguments.push_back(parameter.isBuffer()
+                            ? parameter.variable.name()
+                            : std::visit([](auto number) { return fmt::to_string(number); },
+                                         parameter.initializer.numbers.at(0)));
   for (const Workspace& workspace : writer.workspaces) arguments.push_back(workspace.name);
   arguments.push_back(fmt::format("num_warps={}", kernel.threads / 32));
   return fmt::format("# {}[({}, {}, {})]({})\n", name, kernel.grid.x, kernel.grid.y,

@@ -102,9 +102,9 @@ void assign(Writer& writer, const ir::Stmt& statement) {
   Place place = resolve(writer, target);
   if (statement.is(Op::Update)) place = withNamedOffsets(writer, place);
   const Value value = newValue(writer, statement, [&] { return load(writer, place); });
-  store(writer, place, value,
-        statement.is(Op::MaskedStore) ? std::optional(evaluate(writer, statement[2]))
-                                      : std::nullopt);
+  store(
+      writer, place, value,
+      statement.is(Op::MaskedStore) ? std::optional(evaluate(writer, statement[2])) : std::nullopt);
 }
 
 void branch(Writer& writer, const ir::Stmt& statement) {
@@ -130,7 +130,8 @@ void loop(Writer& writer, const ir::Stmt& statement, const std::string& head,
 void whileLoop(Writer& writer, const ir::Stmt& statement) {
   Value condition;
   writer.loops.push_back({statement});
-  const std::string lines = writer.aside([&] { condition = typed(evaluate(writer, statement[0])); });
+  const std::string lines =
+      writer.aside([&] { condition = typed(evaluate(writer, statement[0])); });
   writer.loops.pop_back();
   if (lines.empty())
     return loop(writer, statement, "while " + condition.text, [&] { write(writer, statement[1]); });
@@ -182,18 +183,21 @@ void forLoop(Writer& writer, const ir::Stmt& statement) {
                             ? fmt::to_string(*statement[i].integer())
                             : defaulted(evaluate(writer, statement[i])).text);
   if (arguments.back() == "1") arguments.pop_back();
-  const std::vector<std::string> flags = unrolled ? std::vector<std::string>{} : flagsOf(writer, statement);
+  const std::vector<std::string> flags =
+      unrolled ? std::vector<std::string>{} : flagsOf(writer, statement);
   arguments.insert(arguments.end(), flags.begin(), flags.end());
 
   const std::string name = writer.names.fresh(counter.name());
-  const std::string_view range = unrolled ? "tl.static_range" : flags.empty() ? "range" : "tl.range";
+  const std::string_view range = unrolled        ? "tl.static_range"
+                                 : flags.empty() ? "range"
+                                                 : "tl.range";
   writer.definitions.emplace(counter, statement);
   loop(writer, statement, fmt::format("for {} in {}({})", name, range, fmt::join(arguments, ", ")),
        [&] {
          Value value{.text = name, .element = element, .constant = unrolled};
          if (element != ElementType::I32 && (unrolled || descends))
-           value = writer.bind(
-               call("tl.cast", {name, std::string(dtypeOf(element))}, element, {}), name);
+           value = writer.bind(call("tl.cast", {name, std::string(dtypeOf(element))}, element, {}),
+                               name);
          writer.values[counter] = value;
          write(writer, statement[3]);
        });

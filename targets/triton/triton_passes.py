@@ -1,7 +1,7 @@
 """Watches Triton's own pass pipeline: which passes change a kernel, and which to leave out.
 
 Triton's back end still says which passes run, in what order and with what arguments. It only gets
-another pass manager, which runs them one at a time.
+another pass manager, which can stop between two of them.
 """
 
 from collections.abc import Callable, Iterable
@@ -46,10 +46,11 @@ Add = Callable[[Any], None]
 
 
 class Pipeline:
-    """One compilation's view of the passes."""
+    """One compilation's view of the passes. With `singly`, a failure is that of `running`."""
 
-    def __init__(self, disabled: Iterable[str] = ()) -> None:
+    def __init__(self, disabled: Iterable[str] = (), singly: bool = False) -> None:
         self.disabled = set(disabled)
+        self.singly = singly
         self.seen: list[str] = []
         self.changed: list[str] = []
         self.running = ""
@@ -59,17 +60,22 @@ class Pipeline:
             self.seen.append(name)
         return name not in self.disabled
 
+    def _watches(self, name: str) -> bool:
+        """Printing a module costs more than most passes do, and blame has no use for it."""
+        return name in OPTIONAL and name not in self.changed and not self.disabled
+
     def run(self, steps: list[tuple[str, Add]], module: Any, arguments: tuple[Any, ...]) -> None:
+        waiting = [step for step in steps if self.admits(step[0])]
         text: str | None = None
-        for name, add in steps:
-            if not self.admits(name):
-                continue
-            # Printing costs more than most passes do, so it is kept to where it tells something.
-            watched = name in OPTIONAL and name not in self.changed
+        while waiting:
+            name, add = waiting.pop(0)
+            self.running = name
+            watched = self._watches(name)
             before = (text or _text_of(module)) if watched else None
             manager = _PassManager(module.context)
             add(manager)
-            self.running = name
+            while waiting and not (self.singly or watched or self._watches(waiting[0][0])):
+                waiting.pop(0)[1](manager)
             manager.run(module, *arguments)
             text = _text_of(module) if watched else None
             if text != before:

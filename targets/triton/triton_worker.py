@@ -1,5 +1,6 @@
 """Compiles Triton kernels to PTX, with no GPU, no cache on disk and no assembler."""
 
+import gc
 import inspect
 import math
 import os
@@ -17,6 +18,7 @@ import triton_passes
 from triton._C import libtriton
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource, CompilationError, make_backend
+from triton_child import in_child
 from triton_launch import Launch, grid_of, specialize
 from triton_passes import Pipeline
 from triton_source import printed_launch, reporters_launch
@@ -147,7 +149,7 @@ def run_stages(request: Message, pipeline: Pipeline) -> Message:
     if emit != "ptx":
         return {"text": str(module)}
 
-    # After its own parameters a kernel takes hidden pointers, the first for device-side descriptors.
+    # Hidden pointers follow the parameters. The first is for descriptors made on the device.
     blocks = math.prod(grid_of(request))
     hidden = [metadata.get("global_scratch_size") or 0]
     if "profile_scratch_size" in metadata:
@@ -174,13 +176,26 @@ def compile_kernel(request: Message) -> Message:
             raise
         # The passes give their reasons on standard error. That stays open to tilefuzz at first,
         # since a failed assertion may as well end the process.
+        again = Pipeline(pipeline.disabled, singly=True)
         with captured_log() as log:
             try:
-                run_stages(request, Pipeline(pipeline.disabled))
+                run_stages(request, again)
             except Exception:
                 log.seek(0)
-                raise pass_error(pipeline.running, log.read(), error) from error
+                raise pass_error(again.running, log.read(), error) from error
         raise
+
+
+def compile_alike(request: Message) -> Message:
+    """Gives the answer that a fresh process would.
+
+    Triton fills its table of 8-bit float conversions once, for the first chip that needs it, and
+    uses it for every other chip. So that table may be filled only in a process that ends.
+    """
+    has_fp8 = re.search("float8|fp8", request["source"]) or any(
+        each["type"].startswith("f8") for each in request["parameters"]
+    )
+    return in_child(lambda: compile_kernel(request)) if has_fp8 else compile_kernel(request)
 
 
 def describe() -> Message:
@@ -195,4 +210,5 @@ if __name__ == "__main__":
     os.environ["TRITON_DISABLE_LINE_INFO"] = "1"
     sys.setrecursionlimit(20_000)
     triton_passes.install()
-    serve(describe, compile_kernel)
+    gc.freeze()
+    serve(describe, compile_alike)

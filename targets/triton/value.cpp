@@ -46,12 +46,13 @@ Value floatLiteral(double written, ElementType element) {
   const double value = bits.convertToDouble();
   // Triton reads -0.0 as 0, and its casts to 8-bit floats saturate.
   if (bits.isNegZero() || (isFp8(element) && bits.isInfinity())) {
-    const ElementType word = std::array{U8, U16, U32, U64}[std::countr_zero(
-        static_cast<unsigned>(byteSize(element)))];
+    const ElementType word =
+        std::array{U8, U16, U32, U64}[std::countr_zero(static_cast<unsigned>(byteSize(element)))];
     return bitcast(full({}, fmt::format("{:#x}", bits.bitcastToAPInt().getZExtValue()), word),
                    element);
   }
-  std::string text = std::isinf(value) ? fmt::format("float(\"{}\")", value) : fmt::to_string(value);
+  std::string text =
+      std::isinf(value) ? fmt::format("float(\"{}\")", value) : fmt::to_string(value);
   if (text.find_first_of(".ef") == std::string::npos) text += ".0";
   if (isFp8(element)) return cast(number(text, F32), element);
   // In many places a Python float passes through f32.
@@ -61,9 +62,9 @@ Value floatLiteral(double written, ElementType element) {
 }
 
 Value converted(const Value& value, ElementType element, std::string_view more = "") {
-  return {fmt::format("{}.to({}{})", operand(typed(value), Precedence::Atom), dtypeOf(element),
-                      more),
-          element, value.shape};
+  return {
+      fmt::format("{}.to({}{})", operand(typed(value), Precedence::Atom), dtypeOf(element), more),
+      element, value.shape};
 }
 
 Precedence precedenceOf(std::string_view symbol) {

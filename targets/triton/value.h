@@ -1,4 +1,5 @@
-// Triton expressions as text, with their types, and the ways to combine them that need no statement.
+// Triton expressions as text, with their types, and the ways to combine them that need no
+// statement.
 #pragma once
 
 #include <cstdint>

@@ -11,8 +11,8 @@ Writer::Writer(const ir::Kernel& kernel, const Version& version)
     : kernel(kernel),
       version(version),
       names({"tl", "triton", "floor_div", "floor_mod", "ceil_div", "combine_add", "combine_min",
-             "combine_max", "list", "isinstance", "getattr", "hasattr", "options", "grid",
-             "warmup", "num_warps", "num_stages", "debug"}) {}
+             "combine_max", "list", "isinstance", "getattr", "hasattr", "options", "grid", "warmup",
+             "num_warps", "num_stages", "debug"}) {}
 
 std::string Writer::option(std::string_view name) const {
   return kernel.option(fmt::format("triton.{}", name)).value_or("");
