@@ -41,6 +41,11 @@ Result<Controls> controlsOf(const Options& options, std::string_view target,
   return controls;
 }
 
+ir::Kernel withDisabled(ir::Kernel kernel, std::string_view target, const PassNames& disabled) {
+  if (disabled.empty()) return kernel;
+  return withOptions(std::move(kernel), {{disableKey(target), llvm::join(disabled, ",")}});
+}
+
 ir::Kernel withoutControls(ir::Kernel kernel, std::string_view target) {
   std::erase_if(kernel.options, [&](const auto& option) {
     return option.first == disableKey(target) || option.first == timeoutKey(target);

@@ -19,6 +19,9 @@ void addControls(OptionTable& table, std::string_view target);
 [[nodiscard]] Result<Controls> controlsOf(const Options& options, std::string_view target,
                                           const PassNames& passes);
 
+[[nodiscard]] ir::Kernel withDisabled(ir::Kernel kernel, std::string_view target,
+                                      const PassNames& disabled);
+
 [[nodiscard]] ir::Kernel withoutControls(ir::Kernel kernel, std::string_view target);
 
 }  // namespace tilefuzz::targets

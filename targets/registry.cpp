@@ -7,6 +7,7 @@
 #include "diagnostic/unknown_name.h"
 #include "targets/builtin/builtin.h"
 #include "targets/cuda/cuda.h"
+#include "targets/cutedsl/cutedsl.h"
 #include "targets/external/external.h"
 #include "targets/triton/triton.h"
 
@@ -25,6 +26,7 @@ namespace {
 
 std::vector<KnownTarget> knownTargets() {
   std::vector<KnownTarget> targets;
+  targets.push_back(inPython(kCuteDsl, "cute.kernel"));
   targets.push_back(inPython(kTriton, "triton.jit"));
   targets.push_back({"cuda", "a release of NVRTC from 12.0 on, nvrtc, nvcc, clang[-N], or a path",
                      "__global__", makeCuda});
