@@ -11,3 +11,6 @@ target_link_libraries(simulator_benchmark PRIVATE tilefuzz::compiler tilefuzz::g
 add_executable(barrier_deletions barrier_deletions.cpp)
 target_link_libraries(barrier_deletions
   PRIVATE tilefuzz::compiler tilefuzz::generator tilefuzz::gpu tilefuzz::sim)
+
+add_executable(worker_speed worker_speed.cpp)
+target_link_libraries(worker_speed PRIVATE tilefuzz::campaign)

@@ -1,1 +1,1 @@
-tilefuzz_test(targets SOURCES worker_test.cpp DEPENDS tilefuzz::targets)
+tilefuzz_test(targets SOURCES options_test.cpp worker_test.cpp DEPENDS tilefuzz::targets)

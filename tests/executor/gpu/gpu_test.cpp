@@ -94,6 +94,17 @@ TEST_P(AnyDriver, CatchesOneByteOutsideAndGoesOn) {
   }
 }
 
+TEST_P(AnyDriver, BindsParametersInTheCompilersOrder) {
+  launch::Launch launch = launchOf(1, 8);
+  launch.arguments = {launch::Scalar{"dropped"}, launch.arguments[0]};
+  launch.bindings = {{launch::ArgumentAt{1}, launch::Scalar{"offset", ElementType::I64, 5}}};
+  const Judged<Runs> runs = run(poke(), launch);
+  ASSERT_TRUE(runs) << runs.error().summary;
+  std::vector<uint8_t> expected(8, kPoisonByte);
+  expected[5] = 1;
+  EXPECT_EQ(std::get<launch::Buffer>(runs->front()[1]).bytes, expected);
+}
+
 TEST_P(AnyDriver, EndsAHangAndGoesOn) {
   const Source spin = kernel("spin", R"(
     again: ld.volatile.global.u8 %v, [%out]; setp.ne.u32 %p, %v, 0; @%p bra again;)");
