@@ -30,7 +30,15 @@ using ir::HintKind;
 // Of all the loops round a statement together.
 constexpr int64_t kMostRepeats = 14;
 
+struct Fold {
+  Op reduction;
+  Op combiner;
+};
+
 // clang-format off
+constexpr auto kFolds = std::to_array<Weighted<Fold>>({
+    {{Op::Sum, Op::Add}, 5}, {{Op::ReduceMax, Op::Max}, 3}, {{Op::ReduceMin, Op::Min}, 1},
+    {{Op::Sum, Op::Max}, 1}, {{Op::ReduceMax, Op::Add}, 1}});
 constexpr auto kTrips = std::to_array<Weighted<int64_t>>({
     {0, 4}, {1, 6}, {2, 14}, {3, 16}, {4, 12}, {5, 8}, {6, 3}, {7, 3}, {8, 2}});
 constexpr auto kStarts = std::to_array<Weighted<int64_t>>({
@@ -211,6 +219,30 @@ void loopNest(Builder& b) {
       disturb(b, state);
     });
     if (standsBeside()) keep(b, readState(b, state));
+  });
+}
+
+void streamingReduction(Builder& b) {
+  if (!mayNest(b) || !b.allowsTiles() || !b.has(Op::Load) || !b.has(Op::Var)) return b.fail();
+  Random& random = b.random();
+  const Type piece = Type::value(drawNumeric(b), drawTileShape(b));
+  const auto axis =
+      static_cast<int>(random.mostly() ? piece.rank() - 1 : random.between(0, piece.rank() - 1));
+  const Fold fold = random.draw(kFolds);
+  Type type = piece;
+  type.shape.erase(type.shape.begin() + axis);
+  const Stmt declaration = ir::var(b.name("acc"), type, smallLiteral(random, type.element));
+  const State summary{ir::ref(declaration.variable())};
+  b.emit(declaration);
+  b.addValue(summary.value, true);
+  emitUniformLoop(b, [&] {
+    if (random.coin()) keep(b, readState(b, summary));
+    Expr tile = loadInput(b, piece);
+    if (random.sometimes()) tile = growInto(b, stage(b, tile), piece).value_or(tile);
+    if (tile.shape() != piece.shape) return b.fail();
+    b.emit(ir::assign(summary.value,
+                      binary(fold.combiner, summary.value, ir::along(fold.reduction, tile, axis))));
+    if (random.rarely()) keep(b, readState(b, summary));
   });
 }
 

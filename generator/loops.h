@@ -19,6 +19,8 @@ void emitLoopOver(Builder& b, const Expr& from, const Expr& to, const Expr& step
 void loop(Builder& b);
 // A loop that holds little but another.
 void loopNest(Builder& b);
+// Rows are reduced piece by piece into a variable, which the loop may also use.
+void streamingReduction(Builder& b);
 void whileLoop(Builder& b);
 // A `stages` loop over slices of inputs, which it copies into shared buffers or uses directly.
 void pipeline(Builder& b);

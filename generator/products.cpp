@@ -25,6 +25,9 @@ constexpr auto kDepths = std::to_array<Weighted<int64_t>>({{16, 5}, {32, 2}});
 // clang-format on
 
 constexpr int64_t kMostCellsPerThread = 8;
+// Hopper's matrix instruction takes four warps and this many rows.
+constexpr int kWarpGroup = 128;
+constexpr int64_t kRowsOfWarpGroup = 64;
 
 struct Extents {
   int64_t rows;
@@ -39,6 +42,7 @@ Extents drawExtents(Builder& b, ElementType element) {
   while (extents.rows > 16 && extents.rows * std::max(extents.columns, extents.depth) >
                                   kMostCellsPerThread * b.kernel().threads)
     extents.rows /= 2;
+  if (b.kernel().threads % kWarpGroup == 0 && random.coin()) extents.rows = kRowsOfWarpGroup;
   const bool ragged = b.has(Feature::RaggedDot) && b.chance(Odds::RaggedProduct);
   for (int64_t* extent : {&extents.rows, &extents.columns, &extents.depth}) {
     if (ragged && random.coin())

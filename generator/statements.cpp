@@ -73,6 +73,7 @@ constexpr auto kMotifs = std::to_array<Choice<Motif>>({
     {branchWithCommonEnds, 7, 0.35, Op::If},
     {loop, 12, 0.7, Op::For},
     {loopNest, 9, 0.4, Op::For},
+    {streamingReduction, 9, 0.35, Op::For},
     {whileLoop, 5, 0.2, Op::While},
     {pipeline, 16, 0.45, ir::HintKind::Stages},
 

@@ -75,12 +75,14 @@ TEST(Generator, ProgramDependsOnItsSeedAlone) {
 }
 
 TEST(Generator, FewDraftsAreRefused) {
+  // Among fewer, chance alone would often pass the limit.
+  constexpr uint64_t kDrafts = 3000;
   uint64_t refused = 0;
-  for (uint64_t seed = 0; seed < kSeeds; ++seed) {
+  for (uint64_t seed = 0; seed < kDrafts; ++seed) {
     Random random(seed);
     refused += accept(draft(random, {}), {}) ? 0 : 1;
   }
-  EXPECT_LE(refused, kSeeds / 20);
+  EXPECT_LE(refused, kDrafts / 20);
 }
 
 TEST(Generator, CoversTheLanguage) {
