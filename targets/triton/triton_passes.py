@@ -11,9 +11,12 @@ from typing import Any
 from triton._C.libtriton import ir, llvm, nvidia, passes
 
 LLVM = "llvm"
+# No pass of Triton's, but a part of its lowering that a newer chip does without.
+EMULATE_FP8 = "emulate-fp8"
 
 # The optimisations. Every other pass is a step of lowering, without which there is no right code.
 OPTIONAL = {
+    EMULATE_FP8,
     "combine",
     "reorder-broadcast",
     "loop-unroll",

@@ -20,12 +20,12 @@ from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource, CompilationError, make_backend
 from triton_child import in_child
 from triton_launch import Launch, grid_of, specialize
-from triton_passes import Pipeline
+from triton_passes import EMULATE_FP8, Pipeline
 from triton_source import printed_launch, reporters_launch
 from worker_protocol import BadSource, Crashed, Message, NoCode, Rejected, hash_files, serve
 
 WARP = 32
-FIRST_CHIP_WITH_E4M3 = 89
+FIRST_CHIP_WITH_FP8 = 89
 LAST_STAGES = {"tile": "ttgir", "llvm": "llir", "ptx": "ptx"}
 
 # How Triton's passes word a limit that they know of, as opposed to a broken invariant.
@@ -47,12 +47,22 @@ def backend_for(chip: int) -> Any:
     return make_backend(GPUTarget("cuda", chip, WARP))
 
 
-def chip_of(request: Message) -> int:
+def uses(request: Message, dtype: str, element: str) -> bool:
+    return dtype in request["source"] or any(p["type"] == element for p in request["parameters"])
+
+
+def chip_of(request: Message, pipeline: Pipeline) -> int:
+    """Before sm_89 Triton has no f8e4m3, and converts f8e5m2 by code of its own."""
     chip = int(request["arch"].removeprefix("sm_").rstrip("af"))
-    has_e4m3 = "float8e4nv" in request["source"] or any(
-        each["type"] == "f8e4m3" for each in request["parameters"]
-    )
-    return max(chip, FIRST_CHIP_WITH_E4M3) if has_e4m3 else chip
+    may_emulate = pipeline.admits(EMULATE_FP8)
+    if chip >= FIRST_CHIP_WITH_FP8:
+        return chip
+    has_e5m2 = uses(request, "float8e5", "f8e5m2")
+    if uses(request, "float8e4nv", "f8e4m3") or (has_e5m2 and not may_emulate):
+        return FIRST_CHIP_WITH_FP8
+    if has_e5m2:
+        pipeline.changed.append(EMULATE_FP8)
+    return chip
 
 
 def options_of(launch: Launch, request: Message) -> dict[str, Any]:
@@ -117,7 +127,7 @@ def run_stages(request: Message, pipeline: Pipeline) -> Message:
     launch = reporters_launch(request) if "path" in request else printed_launch(request)
     special = specialize(launch, request)
     source = ASTSource(launch.function, special.signature, special.constants, special.attributes)
-    backend = backend_for(chip_of(request))
+    backend = backend_for(chip_of(request, pipeline))
     options = backend.parse_options(options_of(launch, request))
     context = libtriton.ir.context()
     libtriton.ir.load_dialects(context)
@@ -192,9 +202,7 @@ def compile_alike(request: Message) -> Message:
     Triton fills its table of 8-bit float conversions once, for the first chip that needs it, and
     uses it for every other chip. So that table may be filled only in a process that ends.
     """
-    has_fp8 = re.search("float8|fp8", request["source"]) or any(
-        each["type"].startswith("f8") for each in request["parameters"]
-    )
+    has_fp8 = uses(request, "float8", "f8e4m3") or uses(request, "float8", "f8e5m2")
     return in_child(lambda: compile_kernel(request)) if has_fp8 else compile_kernel(request)
 
 
