@@ -10,6 +10,17 @@ from worker_protocol import Message, NoCode
 
 PR_SET_PDEATHSIG = 1
 
+_PARENT = os.getpid()
+
+
+def is_child() -> bool:
+    return os.getpid() != _PARENT
+
+
+def limit_time(seconds: float) -> None:
+    """Gives the child that calls this so much more CPU time. Its work is `unsupported` beyond."""
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+
 
 def _outcome(work: Callable[[], Message]) -> tuple[type[NoCode] | None, Message]:
     try:
@@ -36,6 +47,8 @@ def in_child(work: Callable[[], Message]) -> Message:
     with open(reading, "rb") as pipe:
         data = pipe.read()
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    if status == -signal.SIGPROF:
+        raise NoCode("too-large", "Triton made so much code that LLVM takes too long with it")
     if status < 0:
         if -status != signal.SIGKILL:
             signal.signal(-status, signal.SIG_DFL)

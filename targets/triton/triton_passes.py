@@ -125,10 +125,11 @@ def install() -> None:
     _wrap_all(nvidia.passes)
 
 
-def watch(pipeline: Pipeline) -> None:
+def watch(pipeline: Pipeline, before_llvm: Callable[[Any], None]) -> None:
     """From now on Triton's stages run through this pipeline."""
 
     def optimize(module: Any, *arguments: Any, **keywords: Any) -> None:
+        before_llvm(module)
         pipeline.running = LLVM
         if pipeline.admits(LLVM):
             _optimize_module(module, *arguments, **keywords)

@@ -8,7 +8,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import IO, Any
@@ -18,7 +18,7 @@ import triton_passes
 from triton._C import libtriton
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource, CompilationError, make_backend
-from triton_child import in_child
+from triton_child import in_child, is_child, limit_time
 from triton_launch import Launch, grid_of, specialize
 from triton_passes import EMULATE_FP8, Pipeline
 from triton_source import printed_launch, reporters_launch
@@ -26,6 +26,8 @@ from worker_protocol import BadSource, Crashed, Message, NoCode, Rejected, hash_
 
 WARP = 32
 FIRST_CHIP_WITH_FP8 = 89
+LARGE_MODULE_LINES = 5000
+LARGE_MODULE_SECONDS = 8
 LAST_STAGES = {"tile": "ttgir", "llvm": "llir", "ptx": "ptx"}
 
 # How Triton's passes word a limit that they know of, as opposed to a broken invariant.
@@ -40,6 +42,19 @@ PROBE: Message = {
     "subblocks": 1,
     "threads": WARP,
 }
+
+
+class LargeModule(NoCode):
+    """The compilation has to start again, where its time can be limited."""
+
+
+def check_size(module: Any) -> None:
+    """A poor layout can give LLVM minutes of work. That is slow, but no hang, and so no finding."""
+    if str(module).count("\n") < LARGE_MODULE_LINES:
+        return
+    if not is_child():
+        raise LargeModule("too-large", "")
+    limit_time(LARGE_MODULE_SECONDS)
 
 
 @cache
@@ -150,7 +165,7 @@ def run_stages(request: Message, pipeline: Pipeline) -> Message:
     language = getattr(source, "language", None)
     call_with(backend.add_stages, stages=stages, options=options, language=language)
     metadata = {"target": backend.target, **vars(options)}
-    triton_passes.watch(pipeline)
+    triton_passes.watch(pipeline, check_size)
     emit = request.get("emit", "ptx")
     for name, stage in stages.items():
         module = stage(module, metadata)
@@ -203,7 +218,10 @@ def compile_alike(request: Message) -> Message:
     uses it for every other chip. So that table may be filled only in a process that ends.
     """
     has_fp8 = uses(request, "float8", "f8e4m3") or uses(request, "float8", "f8e5m2")
-    return in_child(lambda: compile_kernel(request)) if has_fp8 else compile_kernel(request)
+    if not has_fp8:
+        with suppress(LargeModule):
+            return compile_kernel(request)
+    return in_child(lambda: compile_kernel(request))
 
 
 def describe() -> Message:
