@@ -1,6 +1,7 @@
 add_executable(tilefuzz
   arguments.cpp
   command_line.cpp
+  commands/bisect.cpp
   commands/compile.cpp
   commands/doctor.cpp
   commands/eval.cpp
@@ -13,6 +14,7 @@ add_executable(tilefuzz
   commands/reduce.cpp
   commands/run.cpp
   commands/targets.cpp
+  commands/worker.cpp
   evidence.cpp
   interrupt.cpp
   launch_text.cpp

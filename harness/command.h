@@ -36,6 +36,7 @@ struct Command {
 [[nodiscard]] Command fuzzCommand();
 [[nodiscard]] Command runCommand();
 [[nodiscard]] Command reduceCommand();
+[[nodiscard]] Command bisectCommand();
 [[nodiscard]] Command genCommand();
 [[nodiscard]] Command evalCommand();
 [[nodiscard]] Command compileCommand();
@@ -45,5 +46,6 @@ struct Command {
 [[nodiscard]] Command targetsCommand();
 [[nodiscard]] Command faultsCommand();
 [[nodiscard]] Command doctorCommand();
+[[nodiscard]] Command workerCommand();
 
 }  // namespace tilefuzz::harness

@@ -17,9 +17,11 @@ tilefuzz_library(targets
     external/external.cpp
     external/requests.cpp
     external/scripts.cpp
+    external/server.cpp
     options.cpp
     printing/code.cpp
     printing/names.cpp
+    ptxas.cpp
     registry.cpp
     version.cpp
     worker.cpp

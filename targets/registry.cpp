@@ -14,11 +14,12 @@
 namespace tilefuzz::targets {
 namespace {
 
-[[maybe_unused]] KnownTarget inPython(const Frontend& frontend, std::string telltale) {
+KnownTarget inPython(const Frontend& frontend, std::string telltale) {
   return {std::string(frontend.name),
           fmt::format("a release of {} from {} on, or a Python that has it", frontend.package,
                       fmt::join(frontend.oldest.numbers, ".")),
           std::move(telltale),
+          {std::string(frontend.package)},
           [&frontend](const std::string& which) { return makeExternal(frontend, which); }};
 }
 
@@ -28,8 +29,11 @@ std::vector<KnownTarget> knownTargets() {
   std::vector<KnownTarget> targets;
   targets.push_back(inPython(kCuteDsl, "cute.kernel"));
   targets.push_back(inPython(kTriton, "triton.jit"));
-  targets.push_back({"cuda", "a release of NVRTC from 12.0 on, nvrtc, nvcc, clang[-N], or a path",
-                     "__global__", makeCuda});
+  targets.push_back({"cuda",
+                     "a release of NVRTC from 12.0 on, nvrtc, nvcc, clang[-N], or a path",
+                     "__global__",
+                     {"nvidia-cuda-nvrtc-cu12", "nvidia-cuda-nvrtc"},
+                     makeCuda});
   return targets;
 }
 
@@ -44,12 +48,16 @@ Result<std::unique_ptr<Target>> makeTarget(const std::string& spec,
   const size_t at = spec.find('@');
   const std::string name = spec.substr(0, at);
   const std::string which = at == std::string::npos ? "" : spec.substr(at + 1);
-  if (name == kBuiltinName) {
-    if (at == std::string::npos) return makeBuiltin(faults);
-    return failure("the built-in compiler has no other releases; write '--target {}'", name);
-  }
+  if (spec == kBuiltinName) return makeBuiltin(faults);
   if (at != std::string::npos && (name.empty() || which.empty()))
     return failure("'{}' is no target; write NAME, NAME@VERSION or NAME@PATH", spec);
+  if (name == kBuiltinName) {
+    if (!which.contains('/'))
+      return failure("after '{}@' stands the path of another tilefuzz, not '{}'", name, which);
+    process::Command command{{which, "worker"}};
+    for (const std::string& fault : faults) command.arguments.push_back("--fault=" + fault);
+    return makeCustom(name, command);
+  }
 
   const std::vector<KnownTarget> targets = knownTargets();
   const auto known = std::ranges::find(targets, name, &KnownTarget::name);
@@ -62,7 +70,7 @@ Result<std::unique_ptr<Target>> makeTarget(const std::string& spec,
     return failure("--fault plants a bug in the built-in compiler, and cannot in {}", name);
   if (known != targets.end()) return known->make(which);
   if (name.contains('.')) return failure("a target's name holds no dot, and '{}' does", name);
-  return makeCustom(name, which);
+  return makeCustom(name, {{which}});
 }
 
 }  // namespace tilefuzz::targets

@@ -15,6 +15,7 @@ struct KnownTarget {
   std::string takes;  // What may stand after the `@`.
   // A text that shows a user's source to be for this compiler.
   std::string telltale;
+  std::vector<std::string> packages;  // On PyPI, whose releases are the target's.
   // It is given what stands after the `@`.
   std::function<Result<std::unique_ptr<Target>>(const std::string& which)> make;
 };

@@ -1,6 +1,7 @@
 #include "triage/setup.h"
 
 #include "executor/gpu/toolkit.h"
+#include "targets/ptxas.h"
 
 namespace tilefuzz::triage {
 
@@ -42,12 +43,13 @@ Result<Judge> makeJudge(const Setup& setup) {
 
 Result<void> choosePtxas(Setup& setup, const std::string& pathOrVersion) {
   const bool isVersion = pathOrVersion.find_first_not_of("0123456789.") == std::string::npos;
-  const Result<executor::gpu::ToolInfo> tool =
+  Result<executor::gpu::ToolInfo> tool =
       executor::gpu::describeTool(isVersion ? setup.gpu.ptxas : pathOrVersion);
+  if (isVersion && !(tool && (tool->version + ".").starts_with(pathOrVersion + "."))) {
+    const Result<std::string> path = targets::installPtxas(pathOrVersion);
+    tool = path ? executor::gpu::describeTool(*path) : std::unexpected(path.error());
+  }
   if (!tool) return std::unexpected(tool.error());
-  if (isVersion && !(tool->version + ".").starts_with(pathOrVersion + "."))
-    return failure("{} is ptxas {}, not {}; give the path of the one that you want", tool->path,
-                   tool->version, pathOrVersion);
   setup.gpu.ptxas = tool->path;
   setup.options.emplace_back(targets::kPtxasOption, tool->version);
   return {};

@@ -32,7 +32,8 @@ struct Setup {
 [[nodiscard]] Result<Executors> makeExecutors(const Setup& setup);
 [[nodiscard]] Result<Judge> makeJudge(const Setup& setup);
 
-// Makes `setup` use the ptxas that a path or a version names.
+// Makes `setup` use the ptxas that a path or a version names. A version that the machine lacks
+// is installed.
 [[nodiscard]] Result<void> choosePtxas(Setup& setup, const std::string& pathOrVersion);
 
 }  // namespace tilefuzz::triage

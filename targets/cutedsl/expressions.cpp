@@ -106,7 +106,8 @@ Text Expressions::coordinate(const Expr& expr) {
 }
 
 Text Expressions::condition(const Expr& expr) {
-  if (expr.is(Op::Not)) return {"not " + condition(expr[0]).atLeast(Precedence::Not), Precedence::Not};
+  if (expr.is(Op::Not))
+    return {"not " + condition(expr[0]).atLeast(Precedence::Not), Precedence::Not};
   return expr.info().rule == ir::Rule::Logical ? logical(expr, true) : value(expr);
 }
 
@@ -122,7 +123,8 @@ std::vector<std::string> Expressions::coordinates(const Expr& place) {
 }
 
 std::string Expressions::cell(const Expr& place) {
-  return fmt::format("{}[{}]", module_.names().of(ir::baseOf(place)), fmt::join(coordinates(place), ", "));
+  return fmt::format("{}[{}]", module_.names().of(ir::baseOf(place)),
+                     fmt::join(coordinates(place), ", "));
 }
 
 std::string Expressions::tensorAndCoordinates(const Expr& place) {
@@ -258,8 +260,8 @@ Text Expressions::maskedLoad(const Expr& expr) {
   // A ternary would skip the index or the other value.
   if (style_.ternaryMasks && !writesMemory(expr))
     return ternary(expr[1], ir::read(expr[0]), expr[2]);
-  return {fmt::format("{}({}, {}, {})", module_.helper(Helper::LoadIf), tensorAndCoordinates(expr[0]),
-                      value(expr[1]).text, value(expr[2]).text)};
+  return {fmt::format("{}({}, {}, {})", module_.helper(Helper::LoadIf),
+                      tensorAndCoordinates(expr[0]), value(expr[1]).text, value(expr[2]).text)};
 }
 
 Text Expressions::atomic(const Expr& expr) {
@@ -309,7 +311,8 @@ Text Expressions::value(const Expr& expr) {
     case Op::Select: return typed(type, call("cutlass.select_", expr.operands()));
     case Op::Load: {
       const Text loaded{cell(expr[0])};
-      return type == ElementType::Bool || !style_.stages.elementTypes ? typed(type, loaded) : loaded;
+      return type == ElementType::Bool || !style_.stages.elementTypes ? typed(type, loaded)
+                                                                      : loaded;
     }
     case Op::MaskedLoad: return maskedLoad(expr);
     case Op::Call: return call(module_.names().of(expr.variable()), expr.operands());

@@ -81,7 +81,8 @@ std::optional<Text> Fragments::operation(const Expr& expr) {
     case Op::Max: return call("cutlass.max");
     default: break;
   }
-  const bool isInfix = expr.info().syntax == ir::Syntax::Infix || expr.info().rule == ir::Rule::Integer2;
+  const bool isInfix =
+      expr.info().syntax == ir::Syntax::Infix || expr.info().rule == ir::Rule::Integer2;
   if (!isInfix || ir::isLazy(expr.op()) || expr.info().rule == ir::Rule::Shift) return std::nullopt;
   const std::optional<Operator> infix = expressions_.operatorOf(expr);
   if (!infix) return std::nullopt;
@@ -110,7 +111,8 @@ void Fragments::store(const Expr& place, const Expr& value) {
   const std::string name = fragment(stored);
   code_.line("{}.store({})", name, values);
   if (tensor) return code_.line("cute.{}({}, {})", copy, name, *tensor);
-  eachTurn(fmt::format("{} = {}[{}]", expressions_.cell(place), name, module_.names().of(loop_.turn)));
+  eachTurn(
+      fmt::format("{} = {}[{}]", expressions_.cell(place), name, module_.names().of(loop_.turn)));
 }
 
 void Fragments::write() {

@@ -40,10 +40,10 @@ std::vector<SharedBuffer> sharedBuffers(const ir::Kernel& kernel) {
       if (axis == type.rank() - 1) cells += node.hint(ir::HintKind::Pad).value_or(0);
     }
     // A view moves the pointer, which a swizzle does not commute with.
-    buffer.swizzled = node.hint(ir::HintKind::Swizzle) &&
-                      !ir::contains(kernel.body, [&](const ir::Node& other) {
-                        return other.is(Op::View) && ir::baseOf(other[0]) == node.variable();
-                      });
+    buffer.swizzled =
+        node.hint(ir::HintKind::Swizzle) && !ir::contains(kernel.body, [&](const ir::Node& other) {
+          return other.is(Op::View) && ir::baseOf(other[0]) == node.variable();
+        });
     buffer.bytes = static_cast<int64_t>(llvm::alignTo(
         cells * byteSize(type.element), buffer.swizzled ? kSwizzledBytes : kAlignment));
     buffers.push_back(std::move(buffer));
@@ -122,7 +122,8 @@ std::string tensorOf(const ir::Parameter& buffer, Module& module) {
   for (int axis = rank - 1; axis >= 0; --axis) {
     const Expr extent = buffer.extent(axis);
     shape[axis] = expressions.coordinate(extent).text;
-    strides[axis] = expressions.coordinate(buffer.strides.empty() ? dense : buffer.strides[axis]).text;
+    strides[axis] =
+        expressions.coordinate(buffer.strides.empty() ? dense : buffer.strides[axis]).text;
     if (const auto a = dense.integer(), b = extent.integer(); a && b)
       dense = ir::literal(*a * *b, ElementType::I32);
     else
@@ -154,8 +155,9 @@ std::string viewOf(const Expr& place, Module& module, Expressions& expressions) 
   if (module.style().views == Style::Views::Pointer)
     return fmt::format("cute.make_tensor({}, {})", expressions.address(place),
                        layout(spelled(place.shape()), strides));
-  std::string picked =
-      picks.size() == offsets.size() ? parent : fmt::format("{}[{}]", parent, fmt::join(picks, ", "));
+  std::string picked = picks.size() == offsets.size()
+                           ? parent
+                           : fmt::format("{}[{}]", parent, fmt::join(picks, ", "));
   if (module.style().views == Style::Views::Tile && tiles.size() == offsets.size())
     return fmt::format("cute.local_tile({}, {}, {})", picked, tuple(spelled(place.shape())),
                        tuple(tiles));

@@ -75,13 +75,14 @@ def load_if(tensor, at, mask, value):
 Module::Module(const ir::Kernel& kernel, const Style& style)
     : kernel_(kernel),
       style_(style),
-      names_({"cute",     "cutlass",   "dataclasses", "launch",    "llvm",      "nvvm",
-              "smem",     "tidx",      "bidx",        "bidy",      "bidz",      "absolute",
-              "address",  "atomic",    "bitcast",     "ceil_div",  "choose",    "floor_mod",
-              "load_if",  "trunc_div", "trunc_rem",   "all",       "any",       "getattr",
-              "list",     "locals",    "super",       "vars",      "boolean",   "int8",
-              "int16",    "int32",     "int64",       "uint8",     "uint16",    "uint32",
-              "uint64",   "float16",   "float32",     "float64",   "loc",       "ip", "run_of", "zip"}) {}
+      names_({"cute",    "cutlass",   "dataclasses", "launch",   "llvm",    "nvvm",
+              "smem",    "tidx",      "bidx",        "bidy",     "bidz",    "absolute",
+              "address", "atomic",    "bitcast",     "ceil_div", "choose",  "floor_mod",
+              "load_if", "trunc_div", "trunc_rem",   "all",      "any",     "getattr",
+              "list",    "locals",    "super",       "vars",     "boolean", "int8",
+              "int16",   "int32",     "int64",       "uint8",    "uint16",  "uint32",
+              "uint64",  "float16",   "float32",     "float64",  "loc",     "ip",
+              "run_of",  "zip"}) {}
 
 std::string Module::type(ElementType element) {
   return *types_.emplace(kTypeNames[std::to_underlying(element)]).first;

@@ -29,9 +29,10 @@ std::string signature(Module& module, std::string_view name, bool isHost) {
   for (const ir::Parameter& parameter : module.kernel().parameters) {
     const bool isPointer = isHost && comesAsPointer(parameter, module.style());
     parameters.push_back(fmt::format("{}: {}", module.names().of(parameter.variable),
-                                     isPointer              ? "cute.Pointer"
-                                     : parameter.isBuffer() ? "cute.Tensor"
-                                                            : module.type(parameter.variable.type())));
+                                     isPointer ? "cute.Pointer"
+                                     : parameter.isBuffer()
+                                         ? "cute.Tensor"
+                                         : module.type(parameter.variable.type())));
   }
   return fmt::format("def {}({})", name, fmt::join(parameters, ", "));
 }

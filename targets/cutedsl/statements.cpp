@@ -34,12 +34,12 @@ void Statements::function(const Stmt& function) {
   for (const ir::Variable& argument : function.variable().arguments())
     arguments.push_back(module_.names().of(argument) + ": " + module_.type(argument.type()));
   code_.line("@cute.jit");
-  code_.block(
-      fmt::format("def {}({})", module_.names().of(function.variable()), fmt::join(arguments, ", ")),
-      [&] {
-        write(function[0]);
-        code_.line("return {}", expressions_.value(function[1]).text);
-      });
+  code_.block(fmt::format("def {}({})", module_.names().of(function.variable()),
+                          fmt::join(arguments, ", ")),
+              [&] {
+                write(function[0]);
+                code_.line("return {}", expressions_.value(function[1]).text);
+              });
 }
 
 Expr Statements::pin(const Expr& expr) {
@@ -85,8 +85,8 @@ void Statements::store(const Stmt& statement) {
   }
   const Expr combined(statement.attributes().combiner, {ir::read(target), statement[1]});
   const std::optional<Operator> infix = expressions_.operatorOf(combined);
-  const bool isPlainCell =
-      target.type().isPlace() && target.element() != ElementType::Bool && style_.stages.elementTypes;
+  const bool isPlainCell = target.type().isPlace() && target.element() != ElementType::Bool &&
+                           style_.stages.elementTypes;
   if (!infix || !(isPlainCell || (target.is(Op::Ref) && !target.type().isPlace())))
     return assign(target, combined);
   code_.line("{} {}= {}", expressions_.value(combined[0]).text, infix->symbol,

@@ -64,7 +64,8 @@ std::optional<Progression> progressionOf(const Expr& expr, const VectorLoop& loo
 ir::Variable bufferOf(const Expr& place, const ir::Kernel& kernel) {
   ir::Variable buffer = ir::baseOf(place);
   ir::visit(kernel.body, [&](const ir::Node& node) {
-    if (node.is(Op::View) && node.variable() == ir::baseOf(place)) buffer = bufferOf(node[0], kernel);
+    if (node.is(Op::View) && node.variable() == ir::baseOf(place))
+      buffer = bufferOf(node[0], kernel);
   });
   return buffer;
 }
@@ -131,8 +132,8 @@ std::optional<VectorLoop> asVectorLoop(const Stmt& loop, const ir::Kernel& kerne
   if (result.turns < 2 || result.turns > kMostTurns) return std::nullopt;
   expressions.learn(ir::forLoop(result.turn, ir::i32(0), ir::i32(result.turns), ir::i32(1), {}));
   if (fromThread && *to % step != 0)
-    result.rest = loop.withOperand(
-        0, compiler::plus(loop[0], ir::i32(result.turns * kernel.threads)));
+    result.rest =
+        loop.withOperand(0, compiler::plus(loop[0], ir::i32(result.turns * kernel.threads)));
 
   std::map<ir::Variable, Expr> values = {
       {loop.variable(), compiler::plus(loop[0], compiler::times(ir::ref(result.turn), loop[2]))}};
@@ -144,8 +145,9 @@ std::optional<VectorLoop> asVectorLoop(const Stmt& loop, const ir::Kernel& kerne
   if (!last.is(Op::Assign) && !last.is(Op::Update)) return std::nullopt;
   if (std::ranges::any_of(last.operands(), writesMemory)) return std::nullopt;
   result.target = last[0];
-  result.value =
-      last.is(Op::Update) ? Expr(last.attributes().combiner, {ir::read(last[0]), last[1]}) : last[1];
+  result.value = last.is(Op::Update)
+                     ? Expr(last.attributes().combiner, {ir::read(last[0]), last[1]})
+                     : last[1];
   const bool fits = result.target.type().isPlace() ? storesApart(result, kernel, expressions)
                                                    : becomesReduction(result);
   return fits ? std::optional(result) : std::nullopt;

@@ -1,0 +1,27 @@
+#include "targets/ptxas.h"
+
+#include <filesystem>
+
+#include "targets/external/environment.h"
+#include "targets/version.h"
+
+namespace tilefuzz::targets {
+
+namespace fs = std::filesystem;
+
+Result<std::string> installPtxas(const std::string& release) {
+  const auto [major, minor, patch] = Version::parse(release).value_or(Version{}).numbers;
+  if (major < 12) return failure("ptxas {} is too old: PyPI has it from 12.0 on", release);
+  const std::string requirement = fmt::format("{}=={}{}", ptxasPackages()[major == 12 ? 0 : 1],
+                                              release, patch == 0 ? ".*" : "");
+  const Result<std::string> folder =
+      installEnvironment("ptxas", release, {{"--no-deps", requirement}});
+  if (!folder) return folder;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(*folder))
+    if (entry.path().filename() == "ptxas") return entry.path().string();
+  return failure("{} holds no ptxas", requirement);
+}
+
+std::vector<std::string> ptxasPackages() { return {"nvidia-cuda-nvcc-cu12", "nvidia-cuda-nvcc"}; }
+
+}  // namespace tilefuzz::targets
