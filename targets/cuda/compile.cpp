@@ -4,6 +4,7 @@
 
 #include "process/command.h"
 #include "process/encoding.h"
+#include "targets/cuda/clang_headers.h"
 #include "targets/cuda/nvrtc.h"
 
 namespace tilefuzz::targets::cuda {
@@ -107,6 +108,12 @@ Judged<Output> serve(const Request& request) {
   std::vector<std::string> flags = request.toolchain.searchFlags;
   flags.emplace_back("-w");
   llvm::append_range(flags, request.flags);
+  if (request.toolchain.family == Family::Clang && request.ownPath.empty()) {
+    static ClangHeaders headers;
+    const Judged<Output> quick = runProgram(request, headers.shorten(request.toolchain.path, flags));
+    // A failure counts only under the flags that a user would give.
+    if (quick) return *quick;
+  }
   if (request.toolchain.family != Family::Nvrtc) return runProgram(request, flags);
   Result<NvrtcResult> result =
       runNvrtc(request.toolchain.path, request.ownPath.empty() ? "kernel.cu" : request.ownPath,

@@ -1,4 +1,5 @@
 target_sources(tilefuzz_targets PRIVATE
+  cuda/clang_headers.cpp
   cuda/compile.cpp
   cuda/cuda.cpp
   cuda/expressions.cpp
