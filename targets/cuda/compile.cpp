@@ -110,7 +110,8 @@ Judged<Output> serve(const Request& request) {
   llvm::append_range(flags, request.flags);
   if (request.toolchain.family == Family::Clang && request.ownPath.empty()) {
     static ClangHeaders headers;
-    const Judged<Output> quick = runProgram(request, headers.shorten(request.toolchain.path, flags));
+    const Judged<Output> quick =
+        runProgram(request, headers.shorten(request.toolchain.path, flags));
     // A failure counts only under the flags that a user would give.
     if (quick) return *quick;
   }

@@ -71,22 +71,37 @@ class Atomic final : public Operation {
 
  private:
   // A load is exempt from all checks once it counts as a guess, so much must fit: the swap can come
-  // round again, and expects what its thread has just loaded from there, with no barrier since. In
-  // a swap of a byte or a half, only the rest of the word is the guess.
+  // round again, and expects what its thread has just loaded from there, with no barrier since.
   void findRetryLoop(Warp& warp, int lane, Place place) const {
     Grid& grid = warp.grid();
     for (const RecentLoad& load : warp.recentLoads) {
-      if (!hasLane(load.lanes, lane) || load.places[lane] != place ||
-          std::cmp_not_equal(8 * load.bytes, bits_) ||
-          load.barrierTime != warp.block().barrierTime())
+      if (!hasLane(load.lanes, lane) || load.barrierTime != warp.block().barrierTime() ||
+          !expects(warp, lane, place, load) ||
+          !(form_.isInFunction || grid.canReach(warp.site(), warp.site())))
         continue;
-      const uint32_t other =
-          (load.firstWords[lane] ^ warp.registers[form_.operand.slot][lane]) & lowBits(bits_);
-      const bool isGuess = other == 0 || (bits_ == 32 && (other >> 16 == 0 || other << 16 == 0));
-      if (!isGuess || !(form_.isInFunction || grid.canReach(warp.site(), warp.site()))) continue;
       grid.retryLoops.add(load.pc);
       grid.retryLoops.add(warp.site());
     }
+  }
+
+  // A swap of a byte or a half takes its whole word, and has two guesses: a load of the word for
+  // the rest of it, and a narrow load for the part that it may change.
+  [[nodiscard]] bool expects(const Warp& warp, int lane, Place place,
+                             const RecentLoad& load) const {
+    const Place loaded = load.places[lane];
+    const uint32_t expected = warp.registers[form_.operand.slot][lane];
+    if (std::cmp_equal(8 * load.bytes, bits_)) {
+      const uint32_t other = (load.firstWords[lane] ^ expected) & lowBits(bits_);
+      return loaded == place &&
+             (other == 0 || (bits_ == 32 && (other >> 16 == 0 || other << 16 == 0)));
+    }
+    if (bits_ != 32 || load.bytes > 2 || loaded.region != place.region ||
+        loaded.word() != place.word())
+      return false;
+    const uint32_t part = lowBits(8 * load.bytes) << loaded.shift();
+    const uint32_t changed = expected ^ warp.registers[form_.replacement.slot][lane];
+    return (changed & ~part) == 0 &&
+           ((load.firstWords[lane] << loaded.shift() ^ expected) & part) == 0;
   }
 
   [[nodiscard]] uint64_t updated(uint64_t old, uint64_t b, uint64_t c, Space space) const {

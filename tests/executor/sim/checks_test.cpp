@@ -207,7 +207,9 @@ TEST(Races, OnlyTheGuessOfARetryLoopIsExempt) {
       {"no loop", kSharedRace, then(word, "bar.warp.sync -1;", "r0", false)},
       {"a barrier between", kSharedRace, then(word, bar(), "r0", true)},
       {"another value", kSharedRace, then(word, "bar.warp.sync -1;", "-1", true)},
-      {"another width", kSharedRace, then("ld.shared.u16", "bar.warp.sync -1;", "r0", true)},
+      {"a half of the word", kClean, then("ld.shared.u16", "bar.warp.sync -1;", "r0", true)},
+      {"a half, but the other changes", kSharedRace,
+       then("ld.shared.u16", "bar.warp.sync -1; or.b32 r2, r0, 0x10000;", "r2", true)},
   });
 }
 
