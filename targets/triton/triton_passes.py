@@ -1,7 +1,7 @@
 """Watches Triton's own pass pipeline: which passes change a kernel, and which to leave out.
 
 Triton's back end still says which passes run, in what order and with what arguments. It only gets
-another pass manager, which can stop between two of them.
+another pass manager, which runs them one at a time.
 """
 
 from collections.abc import Callable, Iterable
@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from triton._C.libtriton import ir, llvm, nvidia, passes
+from triton_supervisor import Progress
 
 LLVM = "llvm"
 # No pass of Triton's, but a part of its lowering that a newer chip does without.
@@ -42,6 +43,10 @@ OPTIONAL = {
 # These only prepare or finish the work of another pass, and go where it goes.
 PART_OF = {"assign-latencies": "pipeline", "schedule-loops": "pipeline"}
 
+# From this pass on there is code for each element, of which a poor layout can make very much.
+LOWERING = "to-llvmir"
+LARGE_MODULE_LINES = 5000
+
 _PassManager = ir.pass_manager
 _optimize_module = llvm.optimize_module
 
@@ -49,40 +54,47 @@ Add = Callable[[Any], None]
 
 
 class Pipeline:
-    """One compilation's view of the passes. With `singly`, a failure is that of `running`."""
+    """One compilation's view of the passes."""
 
-    def __init__(self, disabled: Iterable[str] = (), singly: bool = False) -> None:
+    def __init__(self, disabled: Iterable[str], progress: Progress) -> None:
         self.disabled = set(disabled)
-        self.singly = singly
+        self.progress = progress
         self.seen: list[str] = []
         self.changed: list[str] = []
-        self.running = ""
 
     def admits(self, name: str) -> bool:
         if name in OPTIONAL and name not in self.seen:
             self.seen.append(name)
         return name not in self.disabled
 
-    def _watches(self, name: str) -> bool:
-        """Printing a module costs more than most passes do, and blame has no use for it."""
-        return name in OPTIONAL and name not in self.changed and not self.disabled
-
     def run(self, steps: list[tuple[str, Add]], module: Any, arguments: tuple[Any, ...]) -> None:
-        waiting = [step for step in steps if self.admits(step[0])]
         text: str | None = None
-        while waiting:
-            name, add = waiting.pop(0)
-            self.running = name
-            watched = self._watches(name)
+        is_lowered = False
+        for name, add in steps:
+            if not self.admits(name):
+                continue
+            is_lowered = is_lowered or name == LOWERING
+            self.progress.enter(name, is_large=is_lowered)
+            # Printing a module costs more than most passes do, and blame has no use for it.
+            watched = name in OPTIONAL and name not in self.changed and not self.disabled
             before = (text or _text_of(module)) if watched else None
             manager = _PassManager(module.context)
             add(manager)
-            while waiting and not (self.singly or watched or self._watches(waiting[0][0])):
-                waiting.pop(0)[1](manager)
             manager.run(module, *arguments)
             text = _text_of(module) if watched else None
             if text != before:
                 self.changed.append(name)
+
+    def optimize(self, module: Any, level: Any, *arguments: Any, **keywords: Any) -> None:
+        """LLVM's own passes, as one. The level 0 still inlines what has to be."""
+        is_large = str(module).count("\n") > LARGE_MODULE_LINES
+        self.progress.enter(LLVM, is_large)
+        if self.admits(LLVM):
+            self.changed.append(LLVM)
+        else:
+            level = llvm.OPTIMIZE_O0
+        _optimize_module(module, level, *arguments, **keywords)
+        self.progress.enter("nvptx", is_large)
 
 
 def _text_of(module: Any) -> str:
@@ -125,18 +137,7 @@ def install() -> None:
     _wrap_all(nvidia.passes)
 
 
-def watch(pipeline: Pipeline, before_llvm: Callable[[Any], None]) -> None:
+def watch(pipeline: Pipeline) -> None:
     """From now on Triton's stages run through this pipeline."""
-
-    def optimize(module: Any, *arguments: Any, **keywords: Any) -> None:
-        before_llvm(module)
-        pipeline.running = LLVM
-        if pipeline.admits(LLVM):
-            _optimize_module(module, *arguments, **keywords)
-            pipeline.changed.append(LLVM)
-        else:
-            # The level 0 still inlines what has to be.
-            _optimize_module(module, llvm.OPTIMIZE_O0, *arguments[1:], **keywords)
-
     ir.pass_manager = lambda _context: _Recorder(pipeline)
-    llvm.optimize_module = optimize
+    llvm.optimize_module = pipeline.optimize

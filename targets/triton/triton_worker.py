@@ -4,34 +4,25 @@ import gc
 import inspect
 import math
 import os
-import re
 import sys
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import triton
 import triton_passes
 from triton._C import libtriton
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource, CompilationError, make_backend
-from triton_child import in_child, is_child, limit_time
 from triton_launch import Launch, grid_of, specialize
 from triton_passes import EMULATE_FP8, Pipeline
 from triton_source import printed_launch, reporters_launch
-from worker_protocol import BadSource, Crashed, Message, NoCode, Rejected, hash_files, serve
+from triton_supervisor import Progress, Supervisor, without_numbers
+from worker_protocol import BadSource, Message, NoCode, Rejected, hash_files, serve
 
 WARP = 32
 FIRST_CHIP_WITH_FP8 = 89
-LARGE_MODULE_LINES = 5000
-LARGE_MODULE_SECONDS = 8
 LAST_STAGES = {"tile": "ttgir", "llvm": "llir", "ptx": "ptx"}
-
-# How Triton's passes word a limit that they know of, as opposed to a broken invariant.
-REFUSAL = re.compile(r"not supported|unsupported|only supported|does not support", re.IGNORECASE)
 
 PROBE: Message = {
     "source": "import triton\n@triton.jit\ndef probe():\n    pass\n",
@@ -42,19 +33,6 @@ PROBE: Message = {
     "subblocks": 1,
     "threads": WARP,
 }
-
-
-class LargeModule(NoCode):
-    """The compilation has to start again, where its time can be limited."""
-
-
-def check_size(module: Any) -> None:
-    """A poor layout can give LLVM minutes of work. That is slow, but no hang, and so no finding."""
-    if str(module).count("\n") < LARGE_MODULE_LINES:
-        return
-    if not is_child():
-        raise LargeModule("too-large", "")
-    limit_time(LARGE_MODULE_SECONDS)
 
 
 @cache
@@ -100,10 +78,6 @@ def call_with(function: Any, **offered: Any) -> Any:
     return function(**{name: value for name, value in offered.items() if name in taken})
 
 
-def without_numbers(text: str) -> str:
-    return re.sub(r"\b\d+\b", "N", re.sub(r"<.*>", "<>", text))[:120]
-
-
 def front_end_error(error: BaseException, request: Message) -> NoCode:
     cause = error
     while isinstance(cause.__cause__, CompilationError):
@@ -112,30 +86,6 @@ def front_end_error(error: BaseException, request: Message) -> NoCode:
     if "path" in request:
         return BadSource("front-end", f"{request['path']}: {reason}\n{cause}")
     return Rejected(without_numbers(reason.splitlines()[0]), f"{reason}\n{cause}")
-
-
-def pass_error(name: str, log: str, error: Exception) -> NoCode:
-    if found := re.search(r"Assertion `(.*)' failed|(UNREACHABLE executed) ", log):
-        reason = found[1] or found[2]
-    elif found := re.search(r"error: (?!Failures have been detected)(.*)", log):
-        reason = found[1]
-        if REFUSAL.search(reason):
-            return Rejected(without_numbers(reason), f"{name}: {reason}")
-    else:
-        reason = str(error).splitlines()[0]
-    return Crashed(f"{name}: {without_numbers(reason)}", f"{name} failed: {reason}")
-
-
-@contextmanager
-def captured_log() -> Iterator[IO[str]]:
-    with tempfile.TemporaryFile("w+", errors="replace") as log:
-        kept = os.dup(2)
-        os.dup2(log.fileno(), 2)
-        try:
-            yield log
-        finally:
-            os.dup2(kept, 2)
-            os.close(kept)
 
 
 def run_stages(request: Message, pipeline: Pipeline) -> Message:
@@ -165,7 +115,7 @@ def run_stages(request: Message, pipeline: Pipeline) -> Message:
     language = getattr(source, "language", None)
     call_with(backend.add_stages, stages=stages, options=options, language=language)
     metadata = {"target": backend.target, **vars(options)}
-    triton_passes.watch(pipeline, check_size)
+    triton_passes.watch(pipeline)
     emit = request.get("emit", "ptx")
     for name, stage in stages.items():
         module = stage(module, metadata)
@@ -190,43 +140,20 @@ def run_stages(request: Message, pipeline: Pipeline) -> Message:
     }
 
 
-def compile_kernel(request: Message) -> Message:
-    pipeline = Pipeline(request.get("disable", ()))
-    try:
-        return run_stages(request, pipeline)
-    except NoCode:
-        raise
-    except Exception as error:
-        if not pipeline.running:
-            raise
-        # The passes give their reasons on standard error. That stays open to tilefuzz at first,
-        # since a failed assertion may as well end the process.
-        again = Pipeline(pipeline.disabled, singly=True)
-        with captured_log() as log:
-            try:
-                run_stages(request, again)
-            except Exception:
-                log.seek(0)
-                raise pass_error(again.running, log.read(), error) from error
-        raise
+def compile_kernel(request: Message, progress: Progress) -> Message:
+    return run_stages(request, Pipeline(request["disable"], progress))
 
 
-def compile_alike(request: Message) -> Message:
-    """Gives the answer that a fresh process would.
-
-    Triton fills its table of 8-bit float conversions once, for the first chip that needs it, and
-    uses it for every other chip. So that table may be filled only in a process that ends.
-    """
-    has_fp8 = uses(request, "float8", "f8e4m3") or uses(request, "float8", "f8e5m2")
-    if not has_fp8:
-        with suppress(LargeModule):
-            return compile_kernel(request)
-    return in_child(lambda: compile_kernel(request))
+def has_fp8(request: Message) -> bool:
+    """Triton picks its 8-bit float conversions once, for the first chip that needs any."""
+    return uses(request, "float8", "f8e4m3") or uses(request, "float8", "f8e5m2")
 
 
 def describe() -> Message:
-    pipeline = Pipeline()
+    pipeline = Pipeline([], Progress())
     run_stages(PROBE, pipeline)
+    pipeline.progress.enter("")
+    gc.freeze()
     folder = Path(triton.__file__).parent
     files = [Path(libtriton.__file__), *folder.glob("*/*.py"), *folder.glob("backends/*/*.py")]
     return {"version": triton.__version__, "build": hash_files(files), "passes": pipeline.seen}
@@ -236,5 +163,4 @@ if __name__ == "__main__":
     os.environ["TRITON_DISABLE_LINE_INFO"] = "1"
     sys.setrecursionlimit(20_000)
     triton_passes.install()
-    gc.freeze()
-    serve(describe, compile_alike)
+    serve(describe, Supervisor(compile_kernel, taints=has_fp8).ask)
