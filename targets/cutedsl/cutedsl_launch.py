@@ -45,6 +45,12 @@ def address_of(position: int) -> bytes:
     return struct.pack("<Q", FIRST_ADDRESS + position * SPACING)
 
 
+def _truncate_to_bf16(value: float) -> float:
+    """Unoptimised host code moves a bf16 through this. Its result is the low half of a float."""
+    moved: float = struct.unpack("<f", struct.pack("<f", value)[2:] + bytes(2))[0]
+    return moved
+
+
 def _record(module: Any, function: str, values: list[bytes], sizes: list[int]) -> list[Launch]:
     launches = []
 
@@ -57,6 +63,8 @@ def _record(module: Any, function: str, values: list[bytes], sizes: list[int]) -
 
     on_launch, on_other = Callback(launch), Callback(lambda *_: 0)
     engine = ExecutionEngine(module, opt_level=0)
+    truncate = ctypes.CFUNCTYPE(ctypes.c_float, ctypes.c_float)(_truncate_to_bf16)
+    engine.raw_register_runtime("__truncsfbf2", ctypes.cast(truncate, ctypes.c_void_p))
     for operation in module.body.operations:
         if operation.operation.name != "llvm.func":
             continue
@@ -67,7 +75,10 @@ def _record(module: Any, function: str, values: list[bytes], sizes: list[int]) -
     # The last place receives the result.
     cells = [ctypes.create_string_buffer(value, 2 * WORD) for value in [*values, b""]]
     packed = (ctypes.c_void_p * len(cells))(*map(ctypes.addressof, cells))
-    ctypes.CFUNCTYPE(None, ctypes.c_void_p)(engine.raw_lookup(function))(packed)
+    host = engine.raw_lookup(function)
+    if not host:
+        raise NoCode("host-symbol", "the host function calls something that the worker lacks")
+    ctypes.CFUNCTYPE(None, ctypes.c_void_p)(host)(packed)
     return launches
 
 

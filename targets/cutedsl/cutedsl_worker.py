@@ -25,6 +25,7 @@ PASSES = [
     "tensor-ssa",
     "for",
     "while",
+    "methods",
     "conversions",
     "constants",
     "element-types",

@@ -9,6 +9,7 @@
 
 #include "ir/build.h"
 #include "ir/indexing.h"
+#include "ir/rewrite.h"
 
 namespace tilefuzz::targets::cutedsl {
 namespace {
@@ -41,6 +42,22 @@ Text number(const Expr& literal) {
     if (!text.contains('.') && !text.contains('e')) text += ".0";
   }
   return {text, text.starts_with('-') ? Precedence::Unary : Precedence::Atom};
+}
+
+// A longer chain of plain tests is written with `&` and `|`, as masks are.
+constexpr int kMostTerms = 4;
+
+int countTerms(const Expr& expr) {
+  return expr.info().rule == ir::Rule::Logical ? countTerms(expr[0]) + countTerms(expr[1]) : 1;
+}
+
+bool cannotFail(const Expr& expr) {
+  return !ir::contains(expr, [](const Expr& node) {
+    const bool divides = node.is(Op::Div) || node.info().rule == ir::Rule::Integer2;
+    return node.effects() != ir::Effects::Pure || node.is(Op::Call) ||
+           node.info().rule == ir::Rule::Shift || (node.is(Op::Cast) && isFloat(node[0].element())) ||
+           (divides && node[1].integer().value_or(0) <= 0);
+  });
 }
 
 }  // namespace
@@ -229,6 +246,11 @@ Text Expressions::binary(const Expr& expr) {
 
 Text Expressions::logical(const Expr& expr, bool asCondition) {
   const bool isAnd = expr.is(Op::LogicalAnd);
+  if (!style_.longChains && countTerms(expr) > kMostTerms && cannotFail(expr))
+    return value(ir::rewrite(expr, [](const Expr& node) {
+      if (node.info().rule != ir::Rule::Logical) return node;
+      return Expr(node.is(Op::LogicalAnd) ? Op::And : Op::Or, node.operands());
+    }));
   if (!style_.stages.andOr)
     return isAnd ? branch(expr[0], expr[1], ir::boolean(false))
                  : branch(expr[0], ir::boolean(true), expr[1]);
@@ -284,7 +306,7 @@ Text Expressions::atomic(const Expr& expr) {
 
 Text Expressions::value(const Expr& expr) {
   const ElementType type = expr.element();
-  const bool hasMethods = style_.version >= kWithNumericMethods;
+  const bool hasMethods = style_.stages.methods && style_.version >= kWithNumericMethods;
   switch (expr.op()) {
     case Op::Literal: return literal(expr);
     case Op::Ref:

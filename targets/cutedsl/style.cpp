@@ -20,6 +20,7 @@ Style::Style(const ir::Kernel& kernel, const Version& release) : version(release
   };
   stages = {.forLoops = on("for"),
             .whileLoops = on("while"),
+            .methods = on("methods"),
             .conversions = on("conversions"),
             .constants = on("constants"),
             .elementTypes = on("element-types"),
@@ -36,6 +37,7 @@ Style::Style(const ir::Kernel& kernel, const Version& release) : version(release
   fragments = tensors && on("tensor-ssa");
   if (tensors != "load") copy = tensors.value_or("");
   typedLiterals = is("literals", "typed");
+  longChains = is("chains", "words");
   castMethods = is("casts", "to");
   ternaryMasks = is("masks", "ternary");
   staticShared = is("shared", "alloc_smem");
@@ -62,6 +64,8 @@ OptionTable optionTable(const Version& version) {
   add("views", "In place of domain_offset", {"local_tile", "pointer"}, 0.5);
   add("loops", "How short loops are unrolled", {"range_constexpr", "unroll_full"}, 0.3);
   add("literals", "No number is a bare Python one", {"typed"}, 0.2);
+  // Rare, as a compilation that never ends costs as much as hundreds that do.
+  add("chains", "A long chain of tests keeps `and` and `or`", {"words"}, 0.005);
   add("casts", "x.to(T) in place of T(x)", {"to"}, 0.4);
   add("masks", "A masked load is a ternary, and no `if` statement", {"ternary"}, 0.2);
   add("shared", "Static shared memory, in place of SmemAllocator", {"alloc_smem"}, 0.3);

@@ -27,6 +27,7 @@ inline constexpr int64_t kStaticSharedBytes = int64_t{48} << 10;
 struct Stages {
   bool forLoops = true;      // Else they are `while` loops.
   bool whileLoops = true;    // Else their condition is a variable.
+  bool methods = true;       // Else `abs` and `bitcast` are functions of the file.
   bool conversions = true;   // Else a cast changes either the width or the sign.
   bool constants = true;     // Else each literal is an IR value, which Python cannot fold.
   bool elementTypes = true;  // Else each load names its type.
@@ -48,6 +49,7 @@ struct Style {
   bool fragments = false;
   std::string copy;  // The function of `cute` that moves a fragment, if any.
   bool typedLiterals = false;
+  bool longChains = false;
   bool castMethods = false;
   bool ternaryMasks = false;
   bool staticShared = false;
