@@ -169,15 +169,21 @@ void decodeDotProduct(Decoder& d) {
   const bool aIsSigned = isSigned(d.type({Type::U32, Type::S32}));
   const bool bIsSigned = isSigned(d.type({Type::U32, Type::S32}));
   const int count = d.is("dp4a") ? 4 : 2;
-  const int firstByte = count == 2 ? 2 * d.expectOneOf({"lo", "hi"}) : 0;
-  laneByLane(d, Flow::Any, d.wiring(Type::B32, {Type::B32, Type::B32, Type::B32}),
-             [=](uint32_t a, uint32_t b, uint32_t c) {
-               const int bits = 32 / count;
-               for (int i = 0; i < count; ++i)
-                 c += fieldOf(a, i * bits, bits, aIsSigned) *
-                      fieldOf(b, 8 * (firstByte + i), 8, bIsSigned);
-               return c;
-             });
+  const int firstBit = count == 2 ? 16 * d.expectOneOf({"lo", "hi"}) : 0;
+  Wiring wires = d.wiring(Type::B32, {Type::B32, Type::B32, Type::B32});
+  if (count == 2) {
+    // Compilers leave the other half unwritten.
+    const Operand half = d.temporary(32);
+    laneByLane(d, Flow::MovesOne, {half, {{wires.inputs[1]}}},
+               [firstBit](uint32_t b) { return b >> firstBit & 0xFFFF; });
+    wires.inputs[1] = half;
+  }
+  laneByLane(d, Flow::Any, wires, [=](uint32_t a, uint32_t b, uint32_t c) {
+    const int bits = 32 / count;
+    for (int i = 0; i < count; ++i)
+      c += fieldOf(a, i * bits, bits, aIsSigned) * fieldOf(b, 8 * i, 8, bIsSigned);
+    return c;
+  });
 }
 
 }  // namespace

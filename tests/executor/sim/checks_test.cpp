@@ -402,6 +402,8 @@ TEST(Unwritten, IsTrackedBitByBit) {
       {"shift count", kUnset, after("shl.b32 r0, 1, r2;")},
       {"prmt", kClean, after("prmt.b32 r0, r1, r2, 0x1010;")},
       {"prmt of the upper half", kUnset, after("prmt.b32 r0, r1, r2, 0x2010;")},
+      {"dp2a", kClean, after("dp2a.lo.u32.u32 r0, t, r1, 0;")},
+      {"dp2a of the upper half", kUnset, after("dp2a.hi.u32.u32 r0, t, r1, 0;")},
       {"bfi", kClean, after("bfi.b32 r0, t, r1, 16, 16;")},
       {"bfe", kClean, after("bfe.s32 r0, r1, 8, 8;")},
       {"cvt", kClean, after("cvt.s32.s16 r0, r1;")},
