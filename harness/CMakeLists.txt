@@ -6,6 +6,7 @@ add_executable(tilefuzz
   commands/doctor.cpp
   commands/eval.cpp
   commands/exec.cpp
+  commands/export.cpp
   commands/faults.cpp
   commands/fuzz.cpp
   commands/gen.cpp

@@ -37,6 +37,7 @@ struct Command {
 [[nodiscard]] Command runCommand();
 [[nodiscard]] Command reduceCommand();
 [[nodiscard]] Command bisectCommand();
+[[nodiscard]] Command exportCommand();
 [[nodiscard]] Command genCommand();
 [[nodiscard]] Command evalCommand();
 [[nodiscard]] Command compileCommand();

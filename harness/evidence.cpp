@@ -1,10 +1,14 @@
 #include "harness/evidence.h"
 
+#include <filesystem>
+
 #include "diagnostic/file.h"
 #include "executor/gpu/sanitizer.h"
 #include "harness/bad_input.h"
 #include "harness/output.h"
+#include "ir/parser.h"
 #include "launch/npy.h"
+#include "triage/describe.h"
 
 namespace tilefuzz::harness {
 
@@ -15,6 +19,23 @@ void addPlace(Judgement& judgement, const Source& program) {
   judgement.evidence.emplace(
       judgement.evidence.begin(), "at",
       fmt::format("{}:{}: {}", program.name, judgement.line, program.line(judgement.line)));
+}
+
+triage::Case examineFailure(const std::string& path, triage::Judge& judge, std::string_view verb) {
+  const Source source = require(readSource(path));
+  triage::Case tested = judge.examine(require(ir::parse(source)));
+  if (isFinding(tested.outcome.verdict())) return tested;
+  Judgement judgement = triage::explain(tested.outcome);
+  addPlace(judgement, source);
+  refuse("{} does not fail, so there is nothing to {}. Its verdict is {}", path, verb,
+         llvm::StringRef(triage::describe(judgement)).rtrim().str());
+}
+
+std::optional<std::string> outputApartFrom(const Arguments& arguments, const std::string& input) {
+  std::optional<std::string> output = arguments.text("output");
+  if (std::error_code ignored; output && std::filesystem::equivalent(input, *output, ignored))
+    refuse("{} is the input; give -o another file", *output);
+  return output;
 }
 
 void addSanitizer(Judgement& judgement, const triage::Setup& setup, const Source& code,

@@ -17,6 +17,14 @@ inline constexpr Flag kSanitizeFlag = {"sanitize", "", "Ask compute-sanitizer ab
 // an input that does not load, it throws `BadInput`.
 void addPlace(Judgement& judgement, const Source& program);
 
+// Throws `BadInput` if the program does not fail, as there is then nothing to `verb`.
+[[nodiscard]] triage::Case examineFailure(const std::string& path, triage::Judge& judge,
+                                          std::string_view verb);
+
+// The value of --output, which must not be the input.
+[[nodiscard]] std::optional<std::string> outputApartFrom(const Arguments& arguments,
+                                                         const std::string& input);
+
 // What compute-sanitizer says, or why it cannot run. The verdict stays.
 void addSanitizer(Judgement& judgement, const triage::Setup& setup, const Source& code,
                   const launch::Launch& launch);

@@ -1,6 +1,7 @@
 #include "harness/packs.h"
 
 #include "harness/bad_input.h"
+#include "harness/evidence.h"
 #include "harness/interrupt.h"
 #include "harness/setup_flags.h"
 #include "harness/summary.h"
@@ -48,8 +49,8 @@ int runPacks(const Arguments& arguments) {
   json::Array outputs;
   std::string next;
   for (const std::string& pack : arguments.files) {
-    campaign::Shipment shipment =
-        shipmentFrom(arguments, arguments.text("output").value_or(pack + ".verdicts"), tally);
+    campaign::Shipment shipment = shipmentFrom(
+        arguments, outputApartFrom(arguments, pack).value_or(pack + ".verdicts"), tally);
     shipment.onProgram = [&, count = shipment.onProgram](const campaign::Answer& answer) {
       count(answer);
       if (!isFinding(answer.judgement.verdict)) return;

@@ -24,8 +24,9 @@ targets::Options::value_type parseOption(const std::string& text, const std::str
 
 }  // namespace
 
-int jobsFrom(const Arguments& arguments) {
-  return static_cast<int>(arguments.number("jobs", 1, kMostJobs).value_or(campaign::usableCores()));
+int jobsFrom(const Arguments& arguments, int mostByDefault) {
+  return static_cast<int>(arguments.number("jobs", 1, kMostJobs)
+                              .value_or(std::min(campaign::usableCores(), mostByDefault)));
 }
 
 Flags targetFlags() {

@@ -56,10 +56,16 @@ constexpr auto kPolish = std::to_array<Stage>({
     {simplifyInputs},
 });
 
+// The edits that the next candidate takes.
+struct Cursor {
+  size_t position;
+  size_t chunk;
+};
+
 class Search {
  public:
-  Search(const ir::Kernel& kernel, const Predicate& stillFails, const Options& options)
-      : stillFails_(stillFails), options_(options) {
+  Search(const ir::Kernel& kernel, const RoundPredicate& firstFailing, const Options& options)
+      : firstFailing_(firstFailing), options_(options) {
     adopt(kernel);
     tried_.insert(ir::print(kernel));
   }
@@ -69,7 +75,9 @@ class Search {
       while (runAll(kCuts)) {
       }
     } while (runAll(kPolish));
-    if (!shouldStop()) tryKeeping(withTidyNames(best_.kernel));
+    if (const std::optional<Candidate> tidy = admit(withTidyNames(best_.kernel));
+        tidy && !shouldStop())
+      tryRound({&*tidy, 1});
     return {best_.kernel, queries_, stopped_};
   }
 
@@ -83,39 +91,53 @@ class Search {
   // Walks once through the edits. A chunk that is refused is halved, and one that is accepted is
   // doubled, so k needed edits among n cost about 2k log(n / k) queries. Accepted edits are no
   // longer offered, which brings the next ones to the same position.
+  //
+  // A round holds the candidates that would come next if each were refused.
   void runStage(const Stage& stage) {
-    size_t position = 0;
-    size_t chunk = stage.start == Start::All ? SIZE_MAX : 1;
-    while (!shouldStop()) {
-      Edits edits(position, chunk);
-      const ir::Kernel edited = stage.step(best_, edits);
-      if (edits.taken() == 0) return;
-      if (tryEdited(edited)) {
-        chunk = 2 * edits.taken();
-      } else {
-        position += edits.taken() == 1;
-        chunk = std::max<size_t>(edits.taken() / 2, 1);
+    Cursor cursor{0, stage.start == Start::All ? SIZE_MAX : 1};
+    while (true) {
+      std::vector<Candidate> round;
+      std::vector<Cursor> ifAccepted;
+      while (std::ssize(round) < options_.width && !shouldStop()) {
+        Edits edits(cursor.position, cursor.chunk);
+        const ir::Kernel edited = stage.step(best_, edits);
+        if (edits.taken() == 0) break;
+        if (std::optional<Candidate> candidate = admitEdited(edited)) {
+          round.push_back(std::move(*candidate));
+          ifAccepted.push_back({cursor.position, 2 * edits.taken()});
+        }
+        cursor = {cursor.position + (edits.taken() == 1), std::max<size_t>(edits.taken() / 2, 1)};
       }
+      if (round.empty()) return;
+      if (const std::optional<size_t> accepted = tryRound(round)) cursor = ifAccepted[*accepted];
     }
   }
 
-  bool tryEdited(const ir::Kernel& edited) {
+  std::optional<Candidate> admitEdited(const ir::Kernel& edited) {
     ir::Kernel kernel = ir::retype(edited);
-    if (ir::verifyStructure(kernel)) return false;
+    if (ir::verifyStructure(kernel)) return std::nullopt;
     // What an edit leaves unused goes with it, unless the failure has been seen to need such code.
     if (!keepsUnused_) kernel = withoutUnused(std::move(kernel));
-    return sizeOf(kernel) < size_ && tryKeeping(kernel);
+    return sizeOf(kernel) < size_ ? admit(kernel) : std::nullopt;
   }
 
-  bool tryKeeping(const ir::Kernel& kernel) {
-    if (ir::verify(kernel) || !tried_.insert(ir::print(kernel)).second) return false;
+  std::optional<Candidate> admit(const ir::Kernel& kernel) {
+    if (ir::verify(kernel) || !tried_.insert(ir::print(kernel)).second) return std::nullopt;
     Judged<oracle::Expectation> answer = oracle::interpret(kernel, {.stepLimit = stepLimit_});
-    if (!answer) return false;
-    ++queries_;
-    if (!stillFails_({kernel, std::move(*answer)})) return false;
-    adopt(kernel);
-    if (options_.onBest) options_.onBest(kernel);
-    return true;
+    if (!answer) return std::nullopt;
+    return Candidate{kernel, std::move(*answer)};
+  }
+
+  std::optional<size_t> tryRound(std::span<const Candidate> round) {
+    queries_ += std::ssize(round);
+    const std::optional<size_t> accepted = firstFailing_(round);
+    if (!accepted) return std::nullopt;
+    // The later ones were not refused, and may come again.
+    for (const Candidate& later : round.subspan(*accepted + 1))
+      tried_.erase(ir::print(later.kernel));
+    adopt(round[*accepted].kernel);
+    if (options_.onBest) options_.onBest(best_.kernel);
+    return accepted;
   }
 
   void adopt(const ir::Kernel& kernel) {
@@ -134,7 +156,7 @@ class Search {
     return stopped_;
   }
 
-  const Predicate& stillFails_;
+  const RoundPredicate& firstFailing_;
   const Options& options_;
   Subject best_;
   Size size_;
@@ -149,7 +171,16 @@ class Search {
 }  // namespace
 
 Reduction reduce(const ir::Kernel& kernel, const Predicate& stillFails, const Options& options) {
-  return Search(kernel, stillFails, options).run();
+  const auto firstFailing = [&](std::span<const Candidate> round) -> std::optional<size_t> {
+    const auto found = std::ranges::find_if(round, stillFails);
+    return found == round.end() ? std::nullopt : std::optional<size_t>(found - round.begin());
+  };
+  return reduceInRounds(kernel, firstFailing, options);
+}
+
+Reduction reduceInRounds(const ir::Kernel& kernel, const RoundPredicate& firstFailing,
+                         const Options& options) {
+  return Search(kernel, firstFailing, options).run();
 }
 
 }  // namespace tilefuzz::reducer

@@ -63,6 +63,24 @@ Blame blame(Judge& judge, const Case& failure) {
   return withAccomplices(judge, failure, firstWrongPass(judge, failure));
 }
 
+std::optional<PassEffect> effectOf(Judge& judge, const Case& failure, const std::string& pass) {
+  const PassNames passes = judge.target().passes();
+  const auto position = std::ranges::find(passes, pass);
+  if (position == passes.end()) return std::nullopt;
+  const auto codeWith = [&](const PassNames& only, targets::Stage stage) {
+    const Judged<std::string> code = judge.target().emit(failure.kernel, stage, only);
+    return code ? *code
+                : fmt::format("{}: {}\n", nameOf(code.error().verdict), code.error().summary);
+  };
+  PassEffect effect;
+  // A late pass leaves its mark only on a late stage.
+  for (const auto stage : {targets::Stage::Tile, targets::Stage::Llvm, targets::Stage::Ptx})
+    if (effect.without == effect.with)
+      effect = {codeWith({passes.begin(), position}, stage),
+                codeWith({passes.begin(), position + 1}, stage)};
+  return effect;
+}
+
 std::string signatureOf(const Outcome& failure, const std::string& culprit) {
   const std::array vague = {kLlvm, kBackEnd, kExecutors, kAssembler, kUnrepeatable};
   const Verdict verdict = failure.verdict();

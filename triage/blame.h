@@ -28,6 +28,16 @@ struct Blame {
 // The culprit alone, which mostly takes about five compilations.
 [[nodiscard]] std::string locate(Judge& judge, const Case& failure);
 
+// The compiler's own form of a program, with the later passes off.
+struct PassEffect {
+  std::string without;
+  std::string with;
+};
+
+// Nothing if the blame is no pass. Where a side has no code, it says what happened instead.
+[[nodiscard]] std::optional<PassEffect> effectOf(Judge& judge, const Case& failure,
+                                                 const std::string& pass);
+
 // Failures with one signature count as one bug. A pass's slip may show as a wrong value in one
 // program and as a race in the next, so the symptom counts only where the culprit says little.
 [[nodiscard]] std::string signatureOf(const Outcome& failure, const std::string& culprit);

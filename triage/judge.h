@@ -34,6 +34,7 @@ class Judge {
         options_(std::move(options)) {}
 
   [[nodiscard]] const targets::Target& target() const { return *target_; }
+  [[nodiscard]] targets::Target& target() { return *target_; }
   [[nodiscard]] const Executors& executors() const { return executors_; }
 
   [[nodiscard]] ir::Kernel withOptions(const ir::Kernel& kernel) const {

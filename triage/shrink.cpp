@@ -26,23 +26,26 @@ std::vector<Probe> probesFor(const Blame& blame, const targets::Target& target) 
 
 }  // namespace
 
-Shrunk shrink(Judge& judge, const Case& failure, const reducer::Options& options) {
-  const auto meets = [&](const reducer::Candidate& candidate, const Probe& probe) {
-    return probe.fails == goesWrongLike(judge.retry(failure.outcome, candidate.kernel,
-                                                    candidate.expectation, probe.disabled),
+Shrunk shrink(Judge& judge, const Case& failure, const reducer::Options& options,
+              const JudgeMaker& makeJudge) {
+  const auto meets = [&](Judge& by, const reducer::Candidate& candidate, const Probe& probe) {
+    return probe.fails == goesWrongLike(by.retry(failure.outcome, candidate.kernel,
+                                                 candidate.expectation, probe.disabled),
                                         failure.outcome);
   };
   const Blame suspected = blame(judge, failure);
   std::vector<Probe> probes = probesFor(suspected, judge.target());
   const reducer::Candidate original{failure.kernel, failure.expectation};
-  std::erase_if(probes, [&](const Probe& probe) { return !meets(original, probe); });
+  std::erase_if(probes, [&](const Probe& probe) { return !meets(judge, original, probe); });
 
-  const auto stillFails = [&](const reducer::Candidate& candidate) {
-    return failsLike(judge.retry(failure.outcome, candidate.kernel, candidate.expectation),
+  Jury jury(judge, makeJudge, [&](Judge& by, const reducer::Candidate& candidate) {
+    return failsLike(by.retry(failure.outcome, candidate.kernel, candidate.expectation),
                      failure.outcome) &&
-           std::ranges::all_of(probes, [&](const Probe& probe) { return meets(candidate, probe); });
-  };
-  const reducer::Reduction reduction = reducer::reduce(failure.kernel, stillFails, options);
+           std::ranges::all_of(probes,
+                               [&](const Probe& probe) { return meets(by, candidate, probe); });
+  });
+  const reducer::Reduction reduction = reducer::reduceInRounds(
+      failure.kernel, [&](auto round) { return jury.firstYes(round); }, options);
 
   Case reduced = judge.examine(reduction.kernel);
   if (!failsLike(reduced.outcome, failure.outcome))

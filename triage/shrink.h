@@ -4,6 +4,7 @@
 #include "reducer/reducer.h"
 #include "triage/blame.h"
 #include "triage/judge.h"
+#include "triage/jury.h"
 
 namespace tilefuzz::triage {
 
@@ -14,6 +15,8 @@ struct Shrunk {
   bool stopped = false;  // Before it ran out of edits.
 };
 
-[[nodiscard]] Shrunk shrink(Judge& judge, const Case& failure, const reducer::Options& options);
+// Rounds wider than one need `makeJudge`, which must give judges like the first.
+[[nodiscard]] Shrunk shrink(Judge& judge, const Case& failure, const reducer::Options& options,
+                            const JudgeMaker& makeJudge = nullptr);
 
 }  // namespace tilefuzz::triage

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "harness/bad_input.h"
+#include "harness/evidence.h"
 #include "harness/interrupt.h"
 #include "harness/output.h"
 #include "harness/packs.h"
@@ -15,6 +16,7 @@ namespace {
 int pack(const Arguments& arguments) {
   if (arguments.files.empty() != arguments.has("count"))
     refuse("give either programs to pack, or --count for generated ones");
+  for (const std::string& path : arguments.files) std::ignore = outputApartFrom(arguments, path);
   std::vector<Source> programs;
   programs.reserve(arguments.files.size());
   for (const std::string& path : arguments.files) programs.push_back(require(readSource(path)));

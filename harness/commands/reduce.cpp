@@ -8,7 +8,6 @@
 #include "harness/interrupt.h"
 #include "harness/output.h"
 #include "harness/setup_flags.h"
-#include "ir/parser.h"
 #include "ir/printer.h"
 #include "triage/describe.h"
 #include "triage/shrink.h"
@@ -17,6 +16,9 @@ namespace tilefuzz::harness {
 namespace {
 
 namespace fs = std::filesystem;
+
+// A candidate is of use only if all before it in its round are refused, which soon grows rare.
+constexpr int kMostUsefulJobs = 8;
 
 // The text of a program that is to stand at `path`, from where its `file(…)` inputs must open.
 std::string printFor(ir::Kernel kernel, const fs::path& path) {
@@ -29,24 +31,12 @@ std::string printFor(ir::Kernel kernel, const fs::path& path) {
   return ir::print(kernel);
 }
 
-triage::Case examineFailure(const std::string& path, triage::Judge& judge) {
-  const Source source = require(readSource(path));
-  triage::Case tested = judge.examine(require(ir::parse(source)));
-  if (isFinding(tested.outcome.verdict())) return tested;
-  Judgement judgement = triage::explain(tested.outcome);
-  addPlace(judgement, source);
-  refuse("{} does not fail, so there is nothing to reduce. Its verdict is {}", path,
-         llvm::StringRef(triage::describe(judgement)).rtrim().str());
-}
-
 int reduce(const Arguments& arguments) {
   const std::string& input = arguments.files.front();
-  const std::optional<std::string> output = arguments.text("output");
-  if (std::error_code ignored; output && fs::equivalent(input, *output, ignored))
-    refuse("{} is the input; give -o another file", *output);
+  const std::optional<std::string> output = outputApartFrom(arguments, input);
   const triage::Setup setup = setupFrom(arguments);
   triage::Judge judge = require(triage::makeJudge(setup));
-  const triage::Case original = examineFailure(input, judge);
+  const triage::Case original = examineFailure(input, judge, "reduce");
 
   // A file always holds the best so far, however this process ends. A pipe takes only the last.
   const bool replaceable =
@@ -59,8 +49,10 @@ int reduce(const Arguments& arguments) {
   const int before = ir::countStatements(original.kernel);
   fmt::print(stderr, "{}: reducing {}\n", nameOf(original.outcome.verdict()),
              counted(before, "statement"));
-  const triage::Shrunk shrunk =
-      triage::shrink(judge, original, {.onBest = keep, .shouldStop = interrupted});
+  const triage::Shrunk shrunk = triage::shrink(
+      judge, original,
+      {.onBest = keep, .shouldStop = interrupted, .width = jobsFrom(arguments, kMostUsefulJobs)},
+      [&] { return triage::makeJudge(setup); });
 
   const std::string program = printFor(shrunk.failure.kernel, output.value_or("-"));
   if (output) require(writeFile(*output, program));
@@ -89,7 +81,9 @@ Command reduceCommand() {
           .summary = "Shrink a failing program",
           .example = "examples/compact.tile --fault replay-effectful-let -o small.tile",
           .flags = {{{"output,o", "FILE",
-                      "Keep the smallest so far here (default: print it at the end)"}},
+                      "Keep the smallest so far here (default: print it at the end)"},
+                     {"jobs,j", "N",
+                      "Candidates to try at once (default: one for each core, up to 8)"}},
                     targetFlags(),
                     executorFlags()},
           .run = reduce};

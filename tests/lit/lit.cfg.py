@@ -36,6 +36,7 @@ for name in ("CUDA_HOME", "CUDA_VISIBLE_DEVICES", "HOME", "TILEFUZZ_CACHE", "XDG
         config.environment[name] = os.environ[name]
 
 config.substitutions.append(("%root", shlex.quote(str(root))))
+config.substitutions.append(("%build", shlex.quote(str(build))))
 config.substitutions.append(("%{PATH}", shlex.quote(config.environment["PATH"])))
 config.substitutions.append(("%exits", "sh " + shlex.quote(str(root / "tests/lit/exits.sh"))))
 
