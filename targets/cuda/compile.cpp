@@ -18,11 +18,16 @@ struct CrashWords {
   StringRef start;
   StringRef stop;
 };
-constexpr CrashWords kCrashes[] = {
-    {"Assertion `", "' failed"}, {"error in backend: ", ":"},
-    {"LLVM ERROR: ", ":"},       {"Internal Compiler Error (codegen): \"", "\""},
-    {"nternal error: ", "("},    {"died due to ", "("},
-    {"Running pass '", "'"},     {"Running pass \"", "\""}};
+constexpr CrashWords kCrashes[] = {{"Assertion `", "' failed"},
+                                   {"error in backend: ", ":"},
+                                   {"LLVM ERROR: ", ":"},
+                                   {"Internal Compiler Error (codegen): \"", "\""},
+                                   {"nternal error: ", "("},
+                                   {"died due to ", "("},
+                                   // NVVM cannot read the bitcode of its own front end.
+                                   {": parse ", "("},
+                                   {"Running pass '", "'"},
+                                   {"Running pass \"", "\""}};
 constexpr StringRef kOtherCrashes[] = {"PLEASE submit a bug report", "Segmentation fault",
                                        "NVVM_ERROR", "NVRTC_ERROR_INTERNAL_ERROR"};
 constexpr StringRef kKilled[] = {"signal 9", "Killed", "OUT_OF_MEMORY", "out of memory"};
@@ -52,18 +57,18 @@ Judgement judgeFailure(const Request& request, StringRef log) {
   };
   for (const auto& [start, stop] : kCrashes)
     if (const std::optional<StringRef> line = lineWith(log, start))
-      return crash(line->split(start).second.split(stop).first, *line);
+      return crash(line->split(start).second.split(stop).first,
+                   line->substr(line->find(start)).ltrim(": "));
   for (const StringRef words : kOtherCrashes)
     if (const std::optional<StringRef> line = lineWith(log, words)) return crash(words, *line);
 
-  const std::string error = firstError(log).str();
+  std::string error = firstError(log).str();
   if (llvm::any_of(kRefusals, says)) return {Verdict::Rejected, "unknown-option", error};
   if (request.ownPath.empty()) return {Verdict::Unsupported, "misprinted", error};
-  Judgement refusal{Verdict::Undefined, "bad-input", error};
   if (request.toolchain.family == Family::Nvrtc &&
       (says("host function") || says("open source file")))
-    refusal.evidence.emplace_back("note", "NVRTC takes no host code; try --target cuda@nvcc");
-  return refusal;
+    error += "\nNVRTC takes no host code; try --target cuda@nvcc";
+  return {Verdict::Undefined, "bad-input", error};
 }
 
 // Clang writes what -print-changed asks for before any code.
@@ -81,7 +86,9 @@ Output splitReports(StringRef text) {
 
 Judged<Output> runProgram(const Request& request, const std::vector<std::string>& flags) {
   // A log keeps only its end, so the reports join the output.
-  process::Command command{{"sh", "-c", "exec \"$@\" 2>&1", "sh", request.toolchain.path}};
+  process::Command command{{"sh", "-c", "exec \"$@\" 2>&1", "sh", request.toolchain.path},
+                           // Naming the frames of a crash takes many seconds.
+                           {"LLVM_DISABLE_SYMBOLIZATION=1"}};
   if (request.toolchain.family == Family::Clang)
     llvm::append_values(command.arguments, "-x", "cuda", "--cuda-device-only", "-S", "-o", "-",
                         "-fno-crash-diagnostics");

@@ -56,14 +56,12 @@ class Cuda final : public Target {
   [[nodiscard]] OptionTable optionTable() const override {
     OptionTable table = compilerOptions(toolchain_);
     llvm::append_range(table, styleOptions());
-    table.push_back({std::string(kSharedBytesOption), "The dynamic shared memory of a --source"});
     addControls(table, name());
     return table;
   }
 
   [[nodiscard]] Result<void> check(const Options& options) const override {
     if (Result<void> keys = Target::check(options); !keys) return keys;
-    if (const auto bytes = sharedBytesOf(options); !bytes) return std::unexpected(bytes.error());
     const Result<Controls> controls = controlsOf(options, name(), passes());
     return controls ? Result<void>() : std::unexpected(controls.error());
   }

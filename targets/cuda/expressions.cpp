@@ -57,11 +57,13 @@ Expressions::Expressions(const Kernel& kernel, const Style& style, Preamble& pre
       style_(style),
       preamble_(preamble),
       scalars_(style, preamble),
-      names_({"args",      "atomic_fmax", "atomic_fmin", "bit_cast", "block_mma", "bx",
-              "by",        "bz",          "ceil_div",    "exp2f",    "fabs",      "fabsf",
-              "floor_div", "floor_mod",   "fmax",        "fmaxf",    "fmin",      "fminf",
-              "fp8_max",   "fp8_min",     "hexp2",       "hsqrt",    "llabs",     "smem",
-              "sqrtf",     "stderr",      "stdin",       "stdout",   "subblock",  "tid"}) {
+      names_({"args",      "atomic_fmax", "atomic_fmin", "bit_cast",  "block_mma",  "bx",
+              "by",        "bz",          "ceil_div",    "exp2f",     "fabs",       "fabsf",
+              "floor_div", "floor_mod",   "fmax",        "fmaxf",     "fmin",       "fminf",
+              "fp8_max",   "fp8_min",     "hexp2",       "hsqrt",     "llabs",      "memcpy",
+              "int4",      "uint4",       "float4",      "longlong2", "ulonglong2", "double2",
+              "smem",      "sqrtf",       "stderr",      "stdin",     "stdout",     "subblock",
+              "tid"}) {
   Names types({"args"});
   for (const auto& record : kernel.records) {
     RecordNames& names = records_[record.get()];

@@ -22,18 +22,40 @@ bool isNamed(const std::string& entry, const std::string& name) {
          (entry.starts_with("_Z") && entry.contains(fmt::format("{}{}", name.size(), name)));
 }
 
-}  // namespace
-
-Result<std::optional<int64_t>> sharedBytesOf(const Options& options) {
-  for (const auto& [key, value] : options) {
-    if (key != kSharedBytesOption) continue;
-    uint32_t bytes = 0;
-    if (!llvm::to_integer(value, bytes, 10))
-      return failure("{} takes a number of bytes, not '{}'", key, value);
-    return bytes;
-  }
-  return std::nullopt;
+bool consumeWord(StringRef& text, StringRef word) {
+  text = text.ltrim();
+  return text.consume_front(word);
 }
+
+bool consumeNumber(StringRef& text, int64_t& number) {
+  text = text.ltrim();
+  uint32_t value = 0;
+  if (text.consumeInteger(10, value)) return false;
+  number = value;
+  return true;
+}
+
+bool consumeSize(StringRef& text, launch::Dim3& size) {
+  if (!consumeWord(text, "dim3(")) return consumeNumber(text, size.x);
+  for (int64_t* extent : {&size.x, &size.y, &size.z}) {
+    if (!consumeNumber(text, *extent)) return false;
+    if (!consumeWord(text, ",")) break;
+  }
+  return consumeWord(text, ")");
+}
+
+// From the first `<<<`, in code or in a comment.
+std::optional<launch::Launch> statedLaunch(StringRef source) {
+  StringRef text = source.split("<<<").second;
+  launch::Launch launch;
+  const bool isNumbers =
+      consumeSize(text, launch.grid) && consumeWord(text, ",") && consumeSize(text, launch.block) &&
+      (!consumeWord(text, ",") || consumeNumber(text, launch.dynamicSharedBytes)) &&
+      (consumeWord(text, ">>>") || consumeWord(text, ","));
+  return isNumbers ? std::optional(launch) : std::nullopt;
+}
+
+}  // namespace
 
 Result<launch::Launch> launchOwn(const Source& source, const std::string& ptx,
                                  const ir::Kernel& kernel) {
@@ -47,11 +69,21 @@ Result<launch::Launch> launchOwn(const Source& source, const std::string& ptx,
   if (entries.size() != 1)
     return failure("{} defines the kernels {}; exactly one must be named '{}', as the program is",
                    source.name, fmt::join(all, ", "), kernel.name);
-  const std::optional<int64_t> bytes = sharedBytesOf(kernel.options).value();
-  if (!bytes && ptx.contains(".extern .shared"))
-    return failure("{} uses extern __shared__ memory; give its size with --option {}=BYTES",
-                   source.name, kSharedBytesOption);
-  return launchOf(kernel, entries.front(), bytes.value_or(0));
+  const StringRef signature =
+      StringRef(ptx).split(fmt::format(".entry {}(", entries.front())).second.split(')').first;
+  // An array of bytes may be a struct, which takes several parameters.
+  if (const size_t count = signature.count(".param ");
+      count != kernel.parameters.size() && !signature.contains('['))
+    return failure("the kernel in {} must take the program's {} parameters, in order, but takes {}",
+                   source.name, kernel.parameters.size(), count);
+  launch::Launch launch = statedLaunch(source.text).value_or(launchOf(kernel, "", 0));
+  launch.entry = entries.front();
+  if (launch.dynamicSharedBytes == 0 && ptx.contains(".extern .shared"))
+    return failure(
+        "{} uses extern __shared__ memory; give its size in a line such as "
+        "'// <<<GRID, BLOCK, BYTES>>>', with numbers",
+        source.name);
+  return launch;
 }
 
 launch::Launch launchOf(const ir::Kernel& kernel, std::string entry, int64_t dynamicSharedBytes) {

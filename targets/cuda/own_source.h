@@ -1,4 +1,5 @@
-// How a user's own kernel is launched: with the program's grid, threads and parameters.
+// How a user's own kernel is launched: with the program's parameters, and with its grid and threads
+// unless the source states a launch in numbers, as in `<<<dim3(4, 2), 128, 1024>>>`.
 #pragma once
 
 #include <string>
@@ -7,11 +8,6 @@
 #include "targets/target.h"
 
 namespace tilefuzz::targets::cuda {
-
-inline constexpr std::string_view kSharedBytesOption = "cuda.shared_bytes";
-
-// Nothing if the options do not give them.
-[[nodiscard]] Result<std::optional<int64_t>> sharedBytesOf(const Options& options);
 
 // The entry is the only kernel of the source, or else the one that is named like the program.
 [[nodiscard]] Result<launch::Launch> launchOwn(const Source& source, const std::string& ptx,

@@ -44,6 +44,18 @@ Shape storedShape(const Stmt& declaration) {
   return shape;
 }
 
+std::string_view vectorOf(ElementType element) {
+  switch (element) {
+    case ElementType::I32: return "int4";
+    case ElementType::U32: return "uint4";
+    case ElementType::F32: return "float4";
+    case ElementType::I64: return "longlong2";
+    case ElementType::U64: return "ulonglong2";
+    case ElementType::F64: return "double2";
+    default: return "";
+  }
+}
+
 std::string brackets(std::span<const int64_t> extents) {
   return extents.empty() ? "" : fmt::format("[{}]", fmt::join(extents, "]["));
 }
@@ -205,6 +217,7 @@ class Printer {
       case Op::Assign:
       case Op::Update:
         if (node[1].is(Op::Dot)) return multiply(node[0], node[1]);
+        if (!node.ints().empty()) return copyVector(node[0], node[1][0]);
         return code_.line("{};", expressions_.assignment(node));
       case Op::MaskedStore: return statement(ifElse(node[2], assign(node[0], node[1])));
       case Op::Eval: return code_.line("{};", text(node[0]));
@@ -216,7 +229,7 @@ class Printer {
         preamble_.include("cuda_pipeline_primitives.h");
         const std::string to = text(node[0]);
         return code_.line("__pipeline_memcpy_async(&{}, &{}, {});", to, text(node[1]),
-                          byteSize(node[0].element()));
+                          node.ints()[0] * byteSize(node[0].element()));
       }
       case Op::CommitCopies: return code_.line("__pipeline_commit();");
       case Op::WaitCopies: return code_.line("__pipeline_wait_prior({});", node.ints()[0]);
@@ -237,6 +250,20 @@ class Printer {
     const std::string row = brackets(std::span(shape).subspan(1));
     code_.line("auto* {} = reinterpret_cast<{}{}{}>(smem + {});", name, type,
                row.empty() ? "*" : " (*)", row, offsets_.at(node.variable()));
+  }
+
+  // A vector type may alias only its own elements, and some elements have none of 16 bytes.
+  void copyVector(const Expr& to, const Expr& from) {
+    const std::string target = text(to);
+    const std::string source = text(from);
+    const std::string_view vector = vectorOf(to.element());
+    if (style_.copiesByMemcpy)
+      code_.line("memcpy(__builtin_assume_aligned(&{1}, {0}), &{2}, {0});", kVectorBytes, target,
+                 source);
+    else if (vector.empty())
+      code_.line("memcpy(&{}, &{}, {});", target, source, kVectorBytes);
+    else
+      code_.line("*({0}*)&{1} = *(const {0}*)&{2};", vector, target, source);
   }
 
   void multiply(const Expr& result, const Expr& dot) {

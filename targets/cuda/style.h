@@ -15,6 +15,7 @@ struct Style {
   bool dynamicShared = false;
   bool readOnlyLoads = false;
   bool aligned = false;
+  bool copiesByMemcpy = false;
   bool intrinsics = false;
   bool halvesAsFloats = false;
   bool wideIndices = false;

@@ -1,4 +1,5 @@
 target_sources(tilefuzz_targets PRIVATE
+  threads/copies.cpp
   threads/elements.cpp
   threads/isolate.cpp
   threads/loops.cpp

@@ -1,7 +1,6 @@
 #include "targets/threads/threads.h"
 
 #include <algorithm>
-#include <span>
 
 #include "compiler/analysis/editing.h"
 #include "compiler/lowering/accesses.h"
@@ -10,6 +9,7 @@
 #include "ir/indexing.h"
 #include "ir/rewrite.h"
 #include "ir/uniformity.h"
+#include "targets/threads/copies.h"
 #include "targets/threads/isolate.h"
 #include "targets/threads/loops.h"
 
@@ -26,11 +26,6 @@ constexpr int kMostFactorCost = 10;
 
 bool touchesShared(const Node& root) {
   return contains(root, [](const Node& node) { return node.type().isShared(); });
-}
-
-bool isGather(const Expr& target) {
-  return target.is(Op::Index) &&
-         std::ranges::any_of(std::span(target.operands()).subspan(1), &Node::holdsTile);
 }
 
 bool fitsTensorCores(const Expr& value) {
@@ -53,7 +48,7 @@ class Lowerer {
   Lowerer(const Kernel& kernel, const ThreadOptions& options)
       : options_(options),
         wholeWarps_(kernel.threads % 32 == 0),
-        padded_(kernel),
+        copies_(kernel),
         uniformity_(kernel),
         elements_(kernel),
         loops_(kernel.threads, options, elements_) {}
@@ -76,28 +71,27 @@ class Lowerer {
         body.add(statement.withOperand(0, elements_.accessAt(statement[0], point, body)));
       }));
     }
-    if (options_.asyncCopies && isPrefetch(statement)) return copyAsynchronously(statement, out);
+    const int64_t width = options_.vectorCopies ? copies_.widthOf(statement) : 1;
+    const bool async = options_.asyncCopies && copies_.isPrefetch(statement) &&
+                       width * byteSize(statement[0].element()) >= 4;
+    if (async || width > 1) return copy(statement, width, async, out);
     const Stmt write = statement[0].type().isPlace() ? statement : withCopies(statement, out);
     out.add(loops_.shareOut(write[0].shape(), [&](const Point& point, Body& body) {
       body.add(elements_.accessAt(write, point, body));
     }));
   }
 
-  [[nodiscard]] bool isPrefetch(const Stmt& statement) const {
-    if (!statement.is(Op::Assign) || !statement[1].is(Op::Load)) return false;
-    const Expr& to = statement[0];
-    const Expr& from = statement[1][0];
-    return to.type().isShared() && !isGather(to) && from.type().access == launch::Access::In &&
-           !padded_.has(from) && byteSize(to.element()) >= 4;
-  }
-
-  void copyAsynchronously(const Stmt& statement, Body& out) {
-    out.add(loops_.shareOut(statement[0].shape(), [&](const Point& point, Body& body) {
-      const Stmt copy = elements_.accessAt(statement, point, body);
-      body.add(Stmt(Op::AsyncCopy, {copy[0], copy[1][0]}));
+  void copy(const Stmt& statement, int64_t width, bool async, Body& out) {
+    Shape runs = statement[0].shape();
+    if (width > 1) runs.back() /= width;
+    out.add(loops_.shareOut(runs, [&](Point point, Body& body) {
+      if (width > 1) point.back() = Expr(Op::Mul, {point.back(), i32(width)});
+      const Stmt first = elements_.accessAt(statement, point, body);
+      const Attributes cells{.ints = {width}};
+      body.add(async ? Stmt(Op::AsyncCopy, {first[0], first[1][0]}, cells)
+                     : first.withAttributes(cells));
     }));
-    out.add(leaf(Op::CommitCopies));
-    out.add(Stmt(Op::WaitCopies, {}, {.ints = {0}}));
+    if (async) out.add(block({leaf(Op::CommitCopies), Stmt(Op::WaitCopies, {}, {.ints = {0}})}));
   }
 
   void control(const Stmt& statement, Body& out) {
@@ -167,7 +161,7 @@ class Lowerer {
 
   ThreadOptions options_;
   bool wholeWarps_;
-  PaddedPlaces padded_;
+  Copies copies_;
   Uniformity uniformity_;
   Elements elements_;
   Loops loops_;

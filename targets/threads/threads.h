@@ -51,8 +51,11 @@ struct ThreadOptions {
 
   // A block of whole warps reduces a tile to a scalar with ShuffleXor, which all reach together.
   bool warpShuffles = false;
-  // A plain copy from an `in` buffer to a shared one is an AsyncCopy of each cell, with no mask,
-  // and then CommitCopies and WaitCopies. Only for cells of 4 or 8 bytes.
+  // A copy of aligned runs of 16 bytes takes a run at a time, so all buffers must be aligned to 16.
+  // Its Assign names the first cell, and has the number of cells as `ints`.
+  bool vectorCopies = false;
+  // A copy from an `in` buffer to a shared one, of 4 bytes or more at a time, is an AsyncCopy with
+  // those `ints` and no mask, and then CommitCopies and WaitCopies.
   bool asyncCopies = false;
   // In a block of whole warps, a Dot of 16-bit floats whose extents are multiples of 16 stays, as
   // `c = dot(a, b)` over three whole shared buffers without hints.

@@ -44,6 +44,9 @@ probe = [build / "bin/tilefuzz", "run", root / "examples/ternary.tile", "--execu
 if subprocess.run(probe, capture_output=True, check=False).returncode != 2:
     config.available_features.add("gpu")
 
+if (Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "bin/nvcc").exists():
+    config.available_features.add("cuda-toolkit")
+
 listing = subprocess.run([probe[0], "targets", "--json"], capture_output=True, check=True).stdout
 for target in json.loads(listing)["targets"]:
     for release in target["installed"]:
