@@ -9,6 +9,7 @@
 #include "targets/cuda/cuda.h"
 #include "targets/cutedsl/cutedsl.h"
 #include "targets/external/external.h"
+#include "targets/tilelang/tilelang.h"
 #include "targets/triton/triton.h"
 
 namespace tilefuzz::targets {
@@ -28,6 +29,7 @@ KnownTarget inPython(const Frontend& frontend, std::string telltale) {
 std::vector<KnownTarget> knownTargets() {
   std::vector<KnownTarget> targets;
   targets.push_back(inPython(kCuteDsl, "cute.kernel"));
+  targets.push_back(inPython(kTileLang, "tilelang"));
   targets.push_back(inPython(kTriton, "triton.jit"));
   targets.push_back({"cuda",
                      "a release of NVRTC from 12.0 on, nvrtc, nvcc, clang[-N], or a path",

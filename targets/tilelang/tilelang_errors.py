@@ -1,0 +1,47 @@
+"""Tells TileLang's refusals from its failures.
+
+It raises both through the same checks, so a refusal is known by its words: they tell the user what
+the program may not do.
+"""
+
+import re
+
+from worker_protocol import Crashed, NoCode, Rejected
+
+_REFUSALS = re.compile(
+    r"layout infer conflict|no available layout|different layout|layout is not injective"
+    r"|inconsistent layouts|must be divisible|must equal num_warps|semantic check"
+    r"|not supported|unsupported|only supports?|supports only|not implemented|not allowed"
+    r"|pipeline planning error|requires ",
+    re.IGNORECASE,
+)
+_CHECK = re.compile(r"Check failed: (.*?)(?: is false| \(-?\w+ vs\. |\s*: |$)")
+
+
+def _kind(text: str) -> str:
+    """The fixed words that a message starts with. Names and numbers differ between programs."""
+    if check := _CHECK.search(text):
+        return "-".join(re.findall(r"[A-Za-z]+", check[1])[:6])
+    return "-".join(re.findall(r"(?<![\w.])[A-Za-z]{3,}(?![\w(\[])", text)[:3])
+
+
+def _cause(error: Exception) -> str:
+    return "\n".join(line[:300] for line in str(error).strip().splitlines()[:6])
+
+
+def while_tracing(error: Exception) -> NoCode:
+    """The source is the printer's work, so an error in running it is never a finding."""
+    kind = f"frontend-{type(error).__name__}-{_kind(str(error))}"
+    mistaken = isinstance(error, NameError | SyntaxError | AttributeError | TypeError)
+    return (NoCode if mistaken else Rejected)(kind, _cause(error))
+
+
+def while_lowering(error: Exception, culprit: str) -> NoCode:
+    cause = _cause(error)
+    first = cause.partition("\n")[0]
+    if refusal := _REFUSALS.search(first):
+        return Rejected(f"{culprit}-{refusal[0].lower().strip().replace(' ', '-')}", cause)
+    declines = isinstance(error, ValueError | AssertionError | NotImplementedError)
+    if declines and "Check failed" not in cause:
+        return Rejected(f"{culprit}-{_kind(first)}", cause)
+    return Crashed(f"{culprit}-{_kind(first)}", f"{type(error).__name__} in {culprit}: {cause}")

@@ -1,0 +1,89 @@
+"""The worker that compiles TileLang kernels."""
+
+import gc
+import os
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+# TileLang reads these as it loads. Naming the frames of a native backtrace takes seconds.
+os.environ["TILELANG_DISABLE_CACHE"] = "1"
+os.environ["TVM_TRACEBACK_LIMIT"] = "0"
+os.environ["TVM_FFI_DISABLE_TORCH_C_DLPACK"] = "1"
+
+import tilelang
+from tilelang import tvm
+from tilelang_errors import while_lowering, while_tracing
+from tilelang_launch import Signature, describe_launch
+from tilelang_nvrtc import Nvrtc
+from tilelang_passes import KNOWN_CONFIGS, SWITCHABLE, Trace, Watcher, configs_without
+from tilelang_source import load_kernel
+from worker_protocol import BadSource, Message, NoCode, hash_files, serve
+
+_nvrtc = cache(Nvrtc)
+
+
+def describe() -> Message:
+    root = Path(tilelang.__file__).parent
+    files = [*root.glob("lib/*.so"), *root.glob("[a-z]*/**/*.py"), *root.glob("src/**/cuda/*.h")]
+    return {
+        "version": getattr(tilelang, "__version__", None) or metadata.version("tilelang"),
+        "build": hash_files(files),
+        "passes": SWITCHABLE,
+    }
+
+
+def _pass_configs(options: dict[str, str]) -> dict[str, Any]:
+    configs: dict[str, Any] = {}
+    for key, text in options.items():
+        if not key.startswith("tl."):
+            continue
+        if key not in KNOWN_CONFIGS:
+            raise BadSource("pass-config", f"this release of TileLang has no pass config {key}")
+        configs[key] = (
+            int(text) if text.isdigit() else {"true": True, "false": False}.get(text, text)
+        )
+    return configs
+
+
+def compile_kernel(request: Message) -> Message:
+    # `wgmma` exists only in the variant for one chip, which TileLang too picks on such a GPU.
+    arch = request["arch"].rstrip("a")
+    arch += "a" if int(arch[3:]) >= 90 else ""
+    target = tvm.target.Target({"kind": "cuda", "arch": arch})
+    try:
+        with target:
+            kernel = load_kernel(request)
+    except NoCode:
+        raise
+    except Exception as error:
+        raise while_tracing(error) from error
+    signature = Signature(kernel.function, request)
+
+    disabled = request.get("disable", [])
+    configs = kernel.pass_configs | _pass_configs(request["options"]) | configs_without(disabled)
+    trace = Trace(disabled)
+    context = tvm.transform.PassContext(opt_level=3, config=configs, instruments=[Watcher(trace)])
+    try:
+        with context, target:
+            artifact = tilelang.lower(kernel.function, target=target)
+    except Exception as error:
+        raise while_lowering(error, trace.culprit()) from error
+
+    if request["emit"] == "tile":
+        return {"text": artifact.kernel_source}
+    if request["emit"] != "ptx":
+        raise NoCode("stage", "TileLang writes CUDA, and has no LLVM stage")
+    flags = ["--use_fast_math"] if configs.get("tl.enable_fast_math") else []
+    return {
+        **describe_launch(artifact, signature),
+        "ptx": _nvrtc().compile(artifact.kernel_source, arch, flags),
+        "changed": sorted(trace.changed),
+    }
+
+
+if __name__ == "__main__":
+    # Or each full collection would walk all of torch.
+    gc.freeze()
+    serve(describe, compile_kernel)
