@@ -64,12 +64,12 @@ void Storage::store(std::span<const int64_t> cells, const Access& access, const 
 
 void Storage::storeNoted(int64_t cell, const Access& access, uint32_t actor, Lane value) {
   const Touches& latest = writes_[cell].latest;
+  // Zeros of both signs are two values here, as the simulator sees only their bits.
   const bool commutes = timeline_.opOf(latest.first) == access.op &&
+                        value.word == contents_.words[cell] &&
                         interchangeable(contents_[cell], value, type().element);
-  // Zeros of both signs count as one value, and either may be the one that stays.
   if (commutes && access.rivalIn(latest, actor))
-    value.note.signUnknown |=
-        contents_.note(cell).signUnknown || value.word != contents_.words[cell];
+    value.note.signUnknown |= contents_.note(cell).signUnknown;
   recordWrite(cell, access, actor, commutes);
   contents_.set(cell, withoutTerms(value));
 }

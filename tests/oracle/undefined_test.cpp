@@ -149,8 +149,7 @@ TEST(Undefined, CastsAndSpecialFloats) {
       {kSignedZero, "o[0] = bitcast(i32, $);", "x - x", "0.0"},
       {kSignedZero, "o[0] = bitcast(i32, min(0.0, $));", "-0.0", "-1.0"},
       {kSignedZero, "f[0] = x * $; barrier;\n o[0] = bitcast(i32, f[0]);", "0.0", "1.0"},
-      {kSignedZero, "f[0] = thread < $ ? 0.0 : -0.0; barrier;\n o[0] = bitcast(i32, f[0]);", "2",
-       "4"},
+      {kGlobalRace, "f[0] = thread < $ ? 0.0 : -0.0;", "2", "4"},
   });
 }
 
