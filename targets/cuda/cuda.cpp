@@ -22,7 +22,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr Version kMinimal{{12, 4}};
-constexpr Version kNoCache{{12, 9}};
 constexpr std::string_view kFamilyNames[] = {"NVRTC", "nvcc", "clang"};
 
 int64_t sharedLimit(const ir::Kernel& kernel) {
@@ -146,11 +145,9 @@ class Cuda final : public Target {
     Request request{toolchain_, source, own_ ? fs::absolute(own_->name).string() : "",
                     flagsFor(toolchain_, kernel, settings.disabled)};
     llvm::append_range(request.flags, extraFlags);
-    if (toolchain_.family == Family::Nvrtc) {
-      // It leaves out the declarations of textures and the runtime, which take half of the time.
-      if (!own_ && toolchain_.version >= kMinimal) request.flags.emplace_back("--minimal");
-      if (toolchain_.version >= kNoCache) request.flags.emplace_back("--no-cache");
-    }
+    // It leaves out the declarations of textures and the runtime, which are slow to read.
+    if (toolchain_.family == Family::Nvrtc && !own_ && toolchain_.version >= kMinimal)
+      request.flags.emplace_back("--minimal");
     return compiler_.compile(request, settings.timeout);
   }
 

@@ -5,11 +5,15 @@
 #include <array>
 #include <filesystem>
 
+#include "targets/version.h"
+
 namespace tilefuzz::targets::cuda {
 namespace {
 
 namespace fs = std::filesystem;
 using Program = void*;
+
+constexpr Version kHasCache{{12, 9}};
 
 // NVRTC has no standard library, and these are what users' kernels include out of habit.
 constexpr const char* kIntegerTypes = R"(#pragma once
@@ -33,6 +37,7 @@ constexpr std::array kHeaders = {kIntegerTypes, kSameTypes, "", "", "", ""};
 
 // The part of nvrtc.h that we use.
 struct Library {
+  int (*version)(int* major, int* minor);
   int (*createProgram)(Program*, const char* source, const char* name, int headerCount,
                        const char* const* headers, const char* const* headerNames);
   int (*compileProgram)(Program, int flagCount, const char* const* flags);
@@ -59,6 +64,7 @@ Result<Library> load(const fs::path& path) {
     function = reinterpret_cast<Function*>(dlsym(handle, name));
     if (function == nullptr) missing = name;
   };
+  find(library.version, "nvrtcVersion");
   find(library.createProgram, "nvrtcCreateProgram");
   find(library.compileProgram, "nvrtcCompileProgram");
   find(library.destroyProgram, "nvrtcDestroyProgram");
@@ -87,8 +93,12 @@ Result<NvrtcResult> runNvrtc(const std::string& library, const std::string& name
   static const Result<Library> kNvrtc = load(library);
   if (!kNvrtc) return std::unexpected(kNvrtc.error());
   std::vector<const char*> words;
-  words.reserve(flags.size());
+  words.reserve(flags.size() + 1);
   for (const std::string& flag : flags) words.push_back(flag.c_str());
+  // Or it would start the GPU's driver, and keep every kernel on the disk.
+  Version version;
+  kNvrtc->version(&version.numbers[0], &version.numbers[1]);
+  if (version >= kHasCache) words.push_back("--no-cache");
 
   Program program = nullptr;
   int status = kNvrtc->createProgram(&program, source.c_str(), name.c_str(), kHeaders.size(),
