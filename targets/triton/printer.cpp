@@ -105,6 +105,10 @@ std::string describeLaunch(const Writer& writer, std::string_view name) {
                                          parameter.initializer.numbers.at(0)));
   for (const Workspace& workspace : writer.workspaces) arguments.push_back(workspace.name);
   arguments.push_back(fmt::format("num_warps={}", kernel.threads / 32));
+  if (const std::string stages = writer.option("num_stages"); !stages.empty())
+    arguments.push_back("num_stages=" + stages);
+  if (const std::string fuses = writer.option("enable_fp_fusion"); !fuses.empty())
+    arguments.push_back(fmt::format("enable_fp_fusion={}", fuses == "true" ? "True" : "False"));
   return fmt::format("# {}[({}, {}, {})]({})\n", name, kernel.grid.x, kernel.grid.y,
                      kernel.grid.z * kernel.subblocks, fmt::join(arguments, ", "));
 }
@@ -127,8 +131,13 @@ Judged<std::string> print(const ir::Kernel& kernel, const Version& version) {
   if (!writer.workspaces.empty()) parts.push_back(listWorkspaces(writer));
   for (const std::string_view helper : writer.helpers) parts.push_back(defineHelper(helper));
   parts.insert(parts.end(), functions.begin(), functions.end());
+  const std::vector<std::string> parameters = parametersOf(writer);
+  const std::string decorator =
+      writer.option("specialize") == "false"
+          ? fmt::format("@triton.jit(do_not_specialize=range({}))", parameters.size())
+          : "@triton.jit";
   parts.push_back(describeLaunch(writer, name) +
-                  define(writer, "@triton.jit", name, parametersOf(writer),
+                  define(writer, decorator, name, parameters,
                          fmt::format("{}\n{}", fmt::join(writer.prelude, "\n"), body)));
   return fmt::to_string(fmt::join(parts, "\n\n"));
 }

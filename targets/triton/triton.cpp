@@ -42,7 +42,7 @@ OptionTable options(const Version& version) {
   return {
       {"arch", "The chip", {"sm_86", "sm_89", "sm_90"}, 0.5},
       {"triton.num_stages", "Stages of a loop that has a dot and no hint",
-       {"1", "2", "4"}, 0.3},
+       {"1", "2", "3", "4", "5"}, 0.35, true},
       {"triton.enable_fp_fusion", "Whether a multiply and an add may fuse",
        {"true", "false"}, 0.2, true},
       {"triton.specialize", "Whether the launch may use a scalar's value and a buffer's alignment",

@@ -49,7 +49,6 @@ def grid_of(request: Message) -> list[int]:
 def specialize(launch: Launch, request: Message) -> Specialization:
     """Pointers and multiples of 16 are marked as such, and a 1 becomes a constant."""
     result = Specialization()
-    allowed = request["options"].get("specialize") != "false"
     for position, parameter in enumerate(launch.function.params):
         name = parameter.name
         aligned = False
@@ -57,7 +56,7 @@ def specialize(launch: Launch, request: Message) -> Specialization:
             result.signature[name] = "constexpr"
             result.constants[(position,)] = launch.constants[name]
             continue
-        specializes = allowed and not parameter.do_not_specialize
+        specializes = not parameter.do_not_specialize
         if name in launch.workspaces:
             dtype, cells = launch.workspaces[name]
             size = math.ceil(dtype.primitive_bitwidth / 8) * cells * math.prod(grid_of(request))

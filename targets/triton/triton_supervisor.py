@@ -27,10 +27,12 @@ LARGE_MODULE_SECONDS = 10
 # How Triton's passes word a limit that they know of, as opposed to a broken invariant.
 REFUSAL = re.compile(r"not supported|unsupported|only supported|does not support", re.IGNORECASE)
 
+REPRODUCER = re.compile(r".*Failures have been detected.*")
+
 
 def without_numbers(text: str) -> str:
     """What is left is the same for all programs that fail in one way."""
-    return re.sub(r"\b\d+\b", "N", re.sub(r"<.*>", "<>", text))[:120]
+    return re.sub(r"%\w+|\b\d+\b", "N", re.sub(r"<.*>", "<>", text))[:120]
 
 
 class Progress:
@@ -138,7 +140,7 @@ class Supervisor:
         self._log.seek(0)
         log = self._log.read()
         fatal = re.search(r"Assertion `(.*)' failed|LLVM ERROR: (.*)|(UNREACHABLE executed)", log)
-        error = re.search(r"error: (?!Failures have been detected)(.*)", log)
+        error = re.search(r"error: (?:loc\(.*?\): )?(.*)", REPRODUCER.sub("", log))
         found = fatal or error
         reason = found[found.lastindex or 0] if found else fallback
         if error and REFUSAL.search(error[1]):

@@ -64,8 +64,6 @@ def options_of(launch: Launch, request: Message) -> dict[str, Any]:
     # Without `debug`, the overflow checks are dead code, and half of the front end's work.
     options = launch.options | {"num_warps": request["threads"] // WARP, "sanitize_overflow": False}
     if (stages := request["options"].get("num_stages")) is not None:
-        if not stages.isdecimal():
-            raise BadSource("option", f"triton.num_stages takes a number, not '{stages}'")
         options["num_stages"] = int(stages)
     if (fusion := request["options"].get("enable_fp_fusion")) is not None:
         options["enable_fp_fusion"] = fusion == "true"
