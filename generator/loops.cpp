@@ -284,7 +284,12 @@ void pipeline(Builder& b) {
     std::vector<Expr> streams;
     for (int left = b.random().pick({1, 1, 2}); left > 0; --left)
       streams.push_back(stage(b, loadInput(b, type)));
-    keep(b, grow(b, merge(b, streams.front(), streams.back()).value_or(streams.front())));
+    const auto consume = [&] {
+      keep(b, grow(b, merge(b, streams.front(), streams.back()).value_or(streams.front())));
+    };
+    // A pipeliner schedules a branch apart from the rest of the body.
+    const bool branches = b.has(Op::If) && b.chance(Odds::BranchInPipeline);
+    branches ? emitIf(b, drawUniformCondition(b), consume) : consume();
     if (b.random().sometimes()) writeBody(b);
   });
 }
