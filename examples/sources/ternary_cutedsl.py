@@ -1,6 +1,6 @@
 """examples/ternary.tile as a user of CuTe DSL might write it. 4.3 loads past the end of `a`.
 
-tilefuzz run examples/ternary.tile --target cutedsl@4.3.5 --source examples/sources/ternary_cutedsl.py
+tilefuzz run examples/ternary.tile --target cutedsl@4.3.5 --source THIS_FILE
 """
 
 import cutlass

@@ -79,7 +79,8 @@ def _find(module: ModuleType, request: Message) -> tuple[Any, bool]:
     """The function to call, and whether it is a kernel that nothing launches."""
     if "path" not in request:
         return module.launch, False
-    hosts, kernels = [], []
+    hosts: list[str] = []
+    kernels: list[str] = []
     for node in ast.parse(request["source"]).body:
         if isinstance(node, ast.ClassDef) and any(map(_launches, node.body)):
             hosts.append(node.name)

@@ -56,8 +56,8 @@ def _record(module: Any, function: str, values: list[bytes], sizes: list[int]) -
 
     def launch(config: int, _kernel: int, arguments: int) -> int:
         shape = Config.from_address(config)
-        places = (ctypes.c_void_p * len(sizes)).from_address(arguments) if sizes else []
-        given = [ctypes.string_at(place, size) for place, size in zip(places, sizes, strict=True)]
+        places = ctypes.cast(arguments, ctypes.POINTER(ctypes.c_void_p))
+        given = [ctypes.string_at(places[position], size) for position, size in enumerate(sizes)]
         launches.append(Launch(list(shape.grid), list(shape.block), shape.shared, given))
         return 0
 

@@ -55,7 +55,8 @@ bool cannotFail(const Expr& expr) {
   return !ir::contains(expr, [](const Expr& node) {
     const bool divides = node.is(Op::Div) || node.info().rule == ir::Rule::Integer2;
     return node.effects() != ir::Effects::Pure || node.is(Op::Call) ||
-           node.info().rule == ir::Rule::Shift || (node.is(Op::Cast) && isFloat(node[0].element())) ||
+           node.info().rule == ir::Rule::Shift ||
+           (node.is(Op::Cast) && isFloat(node[0].element())) ||
            (divides && node[1].integer().value_or(0) <= 0);
   });
 }
