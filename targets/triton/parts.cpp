@@ -147,6 +147,7 @@ Shape withoutOnes(Shape shape) {
 Value extract(Writer& writer, const Value& tile, const Place& place, bool mayStray) {
   if (place.isGather()) {
     std::vector<Value> positions;
+    positions.reserve(tile.rank());
     for (int axis = 0; axis < tile.rank(); ++axis)
       positions.push_back(cast(place.position(axis), I32));
     Value index = flatIndex(positions, padded(tile.shape));

@@ -98,6 +98,7 @@ std::string listWorkspaces(const Writer& writer) {
 std::string describeLaunch(const Writer& writer, std::string_view name) {
   const ir::Kernel& kernel = writer.kernel;
   std::vector<std::string> arguments;
+  arguments.reserve(kernel.parameters.size());
   for (const ir::Parameter& parameter : kernel.parameters)
     arguments.push_back(parameter.isBuffer()
                             ? parameter.variable.name()

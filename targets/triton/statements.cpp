@@ -95,7 +95,7 @@ void assign(Writer& writer, const ir::Stmt& statement) {
   const ir::Node& target = statement[0];
   if (target.is(Op::Field)) return assignField(writer, statement);
   if (target.type().rank() == 0 && target.is(Op::Ref)) {
-    const Value variable = evaluate(writer, target);
+    Value variable = evaluate(writer, target);
     const Value value = newValue(writer, statement, [&] { return variable; });
     return writer.line("{} = {}", variable.text, defaulted(value).text);
   }
@@ -177,11 +177,11 @@ void forLoop(Writer& writer, const ir::Stmt& statement) {
   const bool unrolled = isStatic(writer, statement);
   // Triton counts down only by a step that is a Python number.
   const bool descends = statement[2].integer().value_or(1) < 0;
-  std::vector<std::string> arguments;
+  std::vector<std::string> arguments(3);
   for (size_t i = 0; i < 3; ++i)
-    arguments.push_back(unrolled || (i == 2 && descends)
-                            ? fmt::to_string(*statement[i].integer())
-                            : defaulted(evaluate(writer, statement[i])).text);
+    arguments[i] = unrolled || (i == 2 && descends)
+                       ? fmt::to_string(*statement[i].integer())
+                       : defaulted(evaluate(writer, statement[i])).text;
   if (arguments.back() == "1") arguments.pop_back();
   const std::vector<std::string> flags =
       unrolled ? std::vector<std::string>{} : flagsOf(writer, statement);

@@ -27,8 +27,6 @@ LARGE_MODULE_SECONDS = 10
 # How Triton's passes word a limit that they know of, as opposed to a broken invariant.
 REFUSAL = re.compile(r"not supported|unsupported|only supported|does not support", re.IGNORECASE)
 
-REPRODUCER = re.compile(r".*Failures have been detected.*")
-
 
 def without_numbers(text: str) -> str:
     """What is left is the same for all programs that fail in one way."""
@@ -138,9 +136,9 @@ class Supervisor:
         """The passes give their reasons on standard error."""
         name = self._progress.name or "front-end"
         self._log.seek(0)
-        log = self._log.read()
+        log = "".join(line for line in self._log if "Failures have been detected" not in line)
         fatal = re.search(r"Assertion `(.*)' failed|LLVM ERROR: (.*)|(UNREACHABLE executed)", log)
-        error = re.search(r"error: (?:loc\(.*?\): )?(.*)", REPRODUCER.sub("", log))
+        error = re.search(r"error: (?:loc\(.*?\): )?(.*)", log)
         found = fatal or error
         reason = found[found.lastindex or 0] if found else fallback
         if error and REFUSAL.search(error[1]):

@@ -41,7 +41,7 @@ struct Value {
 [[nodiscard]] std::string listOf(const Shape& shape);
 
 [[nodiscard]] Value integer(int64_t number);
-[[nodiscard]] Value literal(const ir::Number& number, ElementType element);
+[[nodiscard]] Value literal(const ir::Number& written, ElementType element);
 [[nodiscard]] Value zero(ElementType element);
 [[nodiscard]] Value arange(int64_t extent);
 [[nodiscard]] Value call(std::string_view function, const std::vector<std::string>& arguments,
