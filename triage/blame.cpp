@@ -1,5 +1,7 @@
 #include "triage/blame.h"
 
+#include <llvm/ADT/StringRef.h>
+
 #include <algorithm>
 
 namespace tilefuzz::triage {
@@ -18,6 +20,10 @@ bool failsWithout(Judge& judge, const Case& failure, const PassNames& disabled) 
 std::string firstWrongPass(Judge& judge, const Case& failure) {
   if (failure.outcome.disagreement) return std::string(kExecutors);
   if (failure.outcome.judgement.kind.starts_with(kAssembler)) return std::string(kAssembler);
+  if (llvm::StringRef kind = failure.outcome.judgement.kind;
+      failure.outcome.verdict() == Verdict::CompilerCrash && kind.consume_front("in ") &&
+      kind.contains(": "))
+    return kind.split(": ").first.str();
   const PassNames passes = judge.target().passes();
   // The fewest passes, from the first on, with which it fails. Beyond all of them it never does.
   size_t least = 0;
