@@ -161,7 +161,7 @@ class Printer {
   }
 
   Text load(const Expr& place) {
-    const std::optional<Expr> guard = guardFor(writer_, place);
+    const std::optional<Expr> guard = guardFor(writer_, place, inAtomic_);
     if (!guard) return cell(place);
     return {fmt::format("T.if_then_else({}, {}, {})", print(*guard).text, cell(place).text,
                         typed(*writer_.paddingOf(baseOf(place))).text)};
@@ -175,6 +175,8 @@ class Printer {
   }
 
   Text atomic(const Expr& value) {
+    // TileLang's guard for a load in an operand skips the whole atomic.
+    inAtomic_ = true;
     std::string operands;
     for (size_t i = 1; i < value.size(); ++i) operands += ", " + typed(value[i]).text;
     const std::string place = cell(value[0]).text;
@@ -191,7 +193,7 @@ class Printer {
     if (to == Bool) return print(Expr(Op::Ne, {value, literal(0, from)}));
     // CUDA converts 8-bit floats from and to these alone.
     const auto isPartner = [](ElementType each) {
-      return each == F16 || each == BF16 || each == F32;
+      return each == F16 || each == BF16 || each == F32 || each == I32;
     };
     if ((isFloat8(from) && !isPartner(to)) || (isFloat8(to) && !isPartner(from)))
       return conversion(cast(value, F32), to);
@@ -291,6 +293,7 @@ class Printer {
   }
 
   Writer& writer_;
+  bool inAtomic_ = false;
 };
 
 }  // namespace
@@ -303,7 +306,7 @@ std::string typedExpression(Writer& writer, const Expr& value) {
   return Printer(writer).typed(value).text;
 }
 
-std::optional<Expr> guardFor(const Writer& writer, const Expr& cell) {
+std::optional<Expr> guardFor(const Writer& writer, const Expr& cell, bool all) {
   if (!cell.is(Op::Index) || !writer.paddingOf(baseOf(cell))) return std::nullopt;
   std::optional<Expr> guard;
   const auto require = [&](const Expr& test) {
@@ -314,9 +317,10 @@ std::optional<Expr> guardFor(const Writer& writer, const Expr& cell) {
     const Expr& given = cell[axis + 1];
     const Expr part = given.element() == I64 ? given : cast(given, I32);
     const Expr extent = buffer.extent(axis);
-    if (writer.signs.mayWrapAround(part)) require(Expr(Op::Ge, {part, literal(0, part.element())}));
+    if (all ? !writer.signs.isNeverNegative(part) : writer.signs.mayWrapAround(part))
+      require(Expr(Op::Ge, {part, literal(0, part.element())}));
     const bool isInside = part.integer() && extent.integer() && part.integer() < extent.integer();
-    if (!isInside && writer.signs.mayBeConstant(part))
+    if (!isInside && (all || writer.signs.mayBeConstant(part)))
       require(Expr(Op::Lt, {part, cast(extent, part.element())}));
   }
   return guard;

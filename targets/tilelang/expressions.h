@@ -13,7 +13,8 @@ namespace tilefuzz::targets::tilelang {
 // The same, for where a plain Python number would have no type.
 [[nodiscard]] std::string typedExpression(Writer& writer, const ir::Expr& value);
 
-// What must hold of a cell of a padded buffer, beyond what TileLang's own guards test.
-[[nodiscard]] std::optional<ir::Expr> guardFor(const Writer& writer, const ir::Expr& cell);
+// What must hold of a cell of a padded buffer, beyond what TileLang's own guards test, or `all`.
+[[nodiscard]] std::optional<ir::Expr> guardFor(const Writer& writer, const ir::Expr& cell,
+                                               bool all = false);
 
 }  // namespace tilefuzz::targets::tilelang

@@ -44,4 +44,4 @@ def while_lowering(error: Exception, culprit: str) -> NoCode:
     declines = isinstance(error, ValueError | AssertionError | NotImplementedError)
     if declines and "Check failed" not in cause:
         return Rejected(f"{culprit}-{_kind(first)}", cause)
-    return Crashed(f"{culprit}-{_kind(first)}", f"{type(error).__name__} in {culprit}: {cause}")
+    return Crashed(f"in {culprit}: {_kind(first)}", f"{type(error).__name__}: {cause}")

@@ -76,7 +76,7 @@ def _failure(log: str) -> NoCode:
     if "kernel.cu" not in log:
         return NoCode("nvrtc-headers", message)
     words = re.findall(r"[a-z]+", re.sub(r'"[^"]*"|\(.*', "", cause))
-    return Crashed("invalid-cuda-" + "-".join(words[:6]), f"the CUDA does not compile: {message}")
+    return Crashed("in codegen: " + "-".join(words[:6]), f"the CUDA does not compile: {message}")
 
 
 class Nvrtc:

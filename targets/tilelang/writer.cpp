@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <algorithm>
+
 #include "ir/build.h"
 #include "ir/indexing.h"
 #include "ir/rewrite.h"
@@ -10,6 +12,9 @@
 namespace tilefuzz::targets::tilelang {
 
 using namespace ir;
+
+// The time of layout inference grows with the square of their number.
+constexpr int kMostFragments = 12;
 
 std::string dtypeOf(ElementType element) {
   if (element == ElementType::Bool) return "T.bool";
@@ -98,7 +103,10 @@ bool Writer::fitsFragment(const Shape& shape) const {
 
 Scope Writer::usualScope(const Shape& shape) const {
   const bool shares = settings.is("tiles", "shared") || !settings.uses(feature::kFragments);
-  return shares || !fitsFragment(shape) ? Scope::Shared : Scope::Fragment;
+  const auto fragments = std::ranges::count_if(
+      scopes_, [](const auto& each) { return each.second == Scope::Fragment; });
+  return shares || fragments >= kMostFragments || !fitsFragment(shape) ? Scope::Shared
+                                                                       : Scope::Fragment;
 }
 
 Scope Writer::scopeFor(const Stmt& declaration) const {
