@@ -158,6 +158,7 @@ class Printer {
 
   std::string signature() {
     std::vector<std::string> parameters;
+    parameters.reserve(kernel_.parameters.size());
     for (const Parameter& parameter : kernel_.parameters)
       parameters.push_back(declaration(parameter));
     if (takesStruct()) printStruct("Args", std::exchange(parameters, {"Args args"}));

@@ -34,7 +34,7 @@ class Scalars {
  public:
   Scalars(const Style& style, Preamble& preamble) : style_(style), preamble_(preamble) {}
 
-  Text literal(const ir::Number& number, ElementType type);
+  Text literal(const ir::Number& value, ElementType type);
   // A C cast, whatever the value is.
   Text as(ElementType type, const Text& value);
   Text cast(const Text& value, ElementType from, ElementType to);

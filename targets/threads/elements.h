@@ -40,9 +40,9 @@ class Elements {
     return meanings_.at(tile.variable());
   }
 
-  // The node must need no loop. It is broadcast to the rank of the point, and the coordinates that
+  // The node must need no loop. It is broadcast to the rank of `wider`, and the coordinates that
   // it uses several times are bound in `body`.
-  [[nodiscard]] ir::Expr valueAt(const ir::Expr& value, const Point& point, Body& body) const;
+  [[nodiscard]] ir::Expr valueAt(const ir::Expr& value, const Point& wider, Body& body) const;
   // Of a place, or of a target in a `var` tile.
   [[nodiscard]] ir::Expr cellAt(const ir::Expr& place, const Point& point, Body& body) const;
   // Of a load, a store or an atomic.
