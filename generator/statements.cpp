@@ -45,6 +45,24 @@ void reduceTile(Builder& b) {
   result ? keep(b, *result) : b.fail();
 }
 
+// Compilers follow which positions of a tile are consecutive, aligned or equal, through arithmetic
+// like this.
+void groupPositions(Builder& b) {
+  if (!b.allowsTiles()) return b.fail();
+  Random& random = b.random();
+  const Shape shape = drawTileShape(b);
+  const int64_t extent = random.coin() ? shape.back() : ir::cellCount(shape);
+  const int64_t group = random.pick({2, 4, 4, 8, 16});
+  Expr positions = ir::arange(extent);
+  if (!b.blockIds().empty() && random.sometimes())
+    positions = plus(times(random.pick(b.blockIds()).index, extent), positions);
+  const int64_t groups = random.between(-extent / group - 1, 1);
+  positions = plus(positions, groups * group + (random.sometimes() ? random.between(1, group) : 0));
+  const Op op = random.pick({Op::Div, Op::Div, Op::Div, Op::Rem, Op::Rem, Op::Lt, Op::Ge, Op::Max});
+  const Expr grouped = binary(op, positions, static_cast<double>(group));
+  keep(b, random.coin() ? grouped : grow(b, grouped));
+}
+
 // Nothing uses it. It must go without taking along the effects beside it.
 void deadValue(Builder& b) {
   const std::vector<Named> before = b.pool().values;
@@ -87,6 +105,7 @@ constexpr auto kMotifs = std::to_array<Choice<Motif>>({
     {contendedAtomic, 12, 0.4, Op::Load},
     {storeByTicket, 18, 0.38, Feature::Ticket},
     {reduceTile, 12, 0.5, Feature::Rank1},
+    {groupPositions, 8, 0.3, Feature::Rank1},
     {matrixProduct, 12, 0.35, Op::Dot},
 });
 
