@@ -86,6 +86,21 @@ class Vectorizer {
     if (placeOf(node) == nullptr || node[0].type().rank() == 0 || isAtomic(node.op())) return node;
     if (const std::optional<int64_t> form = matrixForm(node))
       return node.withHint({HintKind::Matrix, *form});
+    return markVector(node.isStatement() ? withoutMatricesOfTarget(node) : node);
+  }
+
+ private:
+  // One lane reads a whole row for `ldmatrix`, and no barrier can part that from the statement's
+  // own store.
+  [[nodiscard]] Stmt withoutMatricesOfTarget(const Stmt& store) const {
+    return rewrite(store, [&](const Node& node) {
+      const bool rereads =
+          node.hint(HintKind::Matrix) && places_.bufferOf(node[0]) == places_.bufferOf(store[0]);
+      return rereads ? markVector(node.withoutHint(HintKind::Matrix)) : node;
+    });
+  }
+
+  [[nodiscard]] Node markVector(const Node& node) const {
     int64_t width = contiguousRun(node.attributes().layout, node[0].shape());
     for (const Node& operand : node.operands())
       if (operand.type().isPlace()) width = std::min(width, alignedRun(operand));
@@ -95,7 +110,6 @@ class Vectorizer {
     return width > 1 ? node.withHint({HintKind::Vector, width}) : node;
   }
 
- private:
   // The longest vector that the cells of a place allow.
   [[nodiscard]] int64_t alignedRun(const Expr& place) const {
     const Cells cells = places_.cellsOf(place);

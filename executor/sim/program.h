@@ -117,6 +117,7 @@ struct Program {
   // For steps that the text does not have, such as the return at the end of a body.
   std::vector<std::shared_ptr<const ptx::Instruction>> impliedInstructions;
   bool hasCompareAndSwap = false;
+  bool hasAtomicResult = false;
 };
 
 }  // namespace tilefuzz::executor::sim

@@ -45,7 +45,12 @@ class Simulator final : public Executor {
                                          "the kernel takes a tensor map, which needs a GPU"});
     if (const Judged<void> fits = checkSize(*program, launch); !fits)
       return std::unexpected(fits.error());
-    Judged<Runs> outcome = simulate(*program, *binding, launch);
+    Judged<Runs> outcome = simulate(*program, *binding, launch, /*lastWarpFirst=*/false);
+    // In that order each thread draws its own number from a counter, which can hide a race on the
+    // cell that the number picks.
+    if (outcome && program->hasAtomicResult && launch.block.count() > sim::kLanes)
+      if (Judged<Runs> other = simulate(*program, *binding, launch, /*lastWarpFirst=*/true); !other)
+        outcome = std::move(other);
     // Few launches need more than one block at a time, and those need very many.
     workspace_.blocks.resize(std::min<size_t>(workspace_.blocks.size(), 1));
     return outcome;
@@ -54,11 +59,12 @@ class Simulator final : public Executor {
  private:
   // Repeats the launch until a pass learns nothing that could change its verdict.
   Judged<Runs> simulate(const sim::Program& program, const ptx::Binding& binding,
-                        const launch::Launch& launch) {
+                        const launch::Launch& launch, bool lastWarpFirst) {
     sim::Hindsight hindsight;
     for (;;) {
       const size_t knownLoops = hindsight.retryLoops.size();
       sim::Grid grid(program, binding, launch, options_, hindsight, workspace_);
+      grid.lastWarpFirst = lastWarpFirst;
       grid.run();
       const std::optional<Judgement>& finding = grid.reporter.finding();
       const bool mayBeExcused = finding && hindsight.retryLoops.size() > knownLoops;

@@ -212,6 +212,7 @@ void decodeAtomic(Decoder& d) {
   acceptCacheHints(d);
   const size_t first = d.is("atom") ? 1 : 0;
   form.result = d.is("atom") ? d.result(0, form.type) : Operand{kDiscard, bitWidth(form.type)};
+  d.program().hasAtomicResult |= d.is("atom");
   form.address = d.address(first, d.space());
   form.operand = d.source(first + 1, form.type);
   if (form.update == Update::Swap) {

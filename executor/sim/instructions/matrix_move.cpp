@@ -41,8 +41,8 @@ void setMatrix(Warp& warp, Operand into, const Matrix& matrix) {
   for (int lane = 0; lane < kLanes; ++lane) warp.registers.set(into, lane, matrix[lane]);
 }
 
-// Eight lanes give the rows of each matrix. A word counts as accessed by the lane that would hold
-// it if the matrix were not transposed.
+// Eight lanes give the rows of each matrix. A row counts as accessed by the lane that gave it, as
+// it does for compute-sanitizer.
 class MatrixTransfer final : public WholeWarp {
  public:
   Address address;
@@ -63,9 +63,10 @@ class MatrixTransfer final : public WholeWarp {
       if (stores) matrix = getMatrix(warp, matrices[index]);
       if (stores && transposes) matrix = transposed(matrix);
       for (int lane = 0; lane < kLanes; ++lane) {
-        const Place word = rows[index * kRows + lane / kLanesInRow].wordsOn(lane % kLanesInRow);
-        if (word.region && stores) port.write(lane, word, ~0U, matrix[lane]);
-        if (word.region && !stores) matrix[lane] = port.read(lane, word, ~0U);
+        const int giver = static_cast<int>(index) * kRows + lane / kLanesInRow;
+        const Place word = rows[giver].wordsOn(lane % kLanesInRow);
+        if (word.region && stores) port.write(giver, word, ~0U, matrix[lane]);
+        if (word.region && !stores) matrix[lane] = port.read(giver, word, ~0U);
       }
       if (!stores) setMatrix(warp, matrices[index], transposes ? transposed(matrix) : matrix);
     }

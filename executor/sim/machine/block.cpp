@@ -56,7 +56,8 @@ Block::Status Block::run(uint64_t work) {
     const uint64_t changesBefore = grid_->changes;
     const uint64_t spinsBefore = grid_->spins;
     bool ran = false;
-    for (Warp& warp : warps()) ran |= warp.takeTurn();
+    for (size_t turn = 0; turn < warpCount_; ++turn)
+      ran |= warps_[grid_->lastWarpFirst ? warpCount_ - 1 - turn : turn].takeTurn();
     if (!ran) reportDeadlock();
     if (liveWarps_ > 0 && grid_->changes == changesBefore && grid_->spins != spinsBefore)
       return Status::Spinning;

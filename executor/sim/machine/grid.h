@@ -54,6 +54,7 @@ class Grid {
   const Program& program;
   const launch::Launch& launch;
   const uint64_t stepLimit;
+  bool lastWarpFirst = false;
   Reporter reporter;
   RaceDetector races;
   RetryLoops& retryLoops;

@@ -247,6 +247,29 @@ TEST(Races, FencesPublishThroughFlags) {
   });
 }
 
+TEST(Races, OfMatrixRows) {
+  const string rows =
+      "and.b32 r1, t, 7; and.b32 r2, t, 32; shl.b32 r1, r1, 4; shl.b32 r2, r2, 2;"
+      "mov.u32 r3, s; add.u32 r3, r3, r1; add.u32 r3, r3, r2;";
+  // Each lane receives the word that it wrote, but another lane reads it.
+  const string load = rows + "ldmatrix.sync.aligned.m8n8.x1.shared.b16 {r0}, [r3];";
+  check({
+      {"warp barrier", kClean, {fill() + "bar.warp.sync -1;" + load + use()}},
+      {"no barrier", kSharedRace, {fill() + load + use()}},
+      {"overwritten", kSharedRace, {fill() + bar() + load + refill() + use()}},
+  });
+}
+
+TEST(Races, OnACellThatATicketPicks) {
+  const string byTicket = "st.shared.u32 [s+512], 0;" + bar() +
+                          "atom.shared.add.u32 r1, [s+512], 4; mov.u32 r2, s; add.u32 r2, r2, r1;"
+                          "st.shared.u32 [r2], t;";
+  check({
+      {"barrier", kClean, {byTicket + bar() + readOther(0) + use()}},
+      {"no barrier", kSharedRace, {byTicket + readOther(0) + use()}},
+  });
+}
+
 TEST(Races, OfAnUpdateInPlace) {
   const auto update = [](const string& apart, const string& between) {
     return Kernel{"xor.b32 r1, t, " + apart + "; mad.wide.u32 d0, r1, 4, io;" +
