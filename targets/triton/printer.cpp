@@ -48,11 +48,12 @@ void declareParameters(Writer& writer) {
     if (parameter.isBuffer()) continue;
     const ElementType element = parameter.variable.type().element;
     // A launch turns a 1 into a Python number, unless the parameter has a type.
+    const bool isOne =
+        element == I32 && parameter.initializer.numbers.at(0) == ir::Number(Integer{1});
     writer.values[parameter.variable] = {
         .text = writer.names.of(parameter.variable),
         .element = element,
-        .constant =
-            element == I32 && parameter.initializer.numbers.at(0) == ir::Number(Integer{1})};
+        .constant = isOne && writer.option("specialize") != "false"};
   }
   for (const ir::Parameter& parameter : writer.kernel.parameters)
     if (parameter.isBuffer()) writer.memories[parameter.variable] = memoryOf(writer, parameter);

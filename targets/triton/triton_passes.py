@@ -16,6 +16,7 @@ LLVM = "llvm"
 EMULATE_FP8 = "emulate-fp8"
 
 # The optimisations. Every other pass is a step of lowering, without which there is no right code.
+# That includes accelerate-matmul, which also gives the operands of a plain dot their types.
 OPTIONAL = {
     EMULATE_FP8,
     "combine",
@@ -24,7 +25,6 @@ OPTIONAL = {
     "coalesce",
     "remove-layout-conversions",
     "optimize-thread-locality",
-    "accelerate-matmul",
     "optimize-dot-operands",
     "fuse-nested-loops",
     "licm",
