@@ -206,8 +206,12 @@ class Printer {
       return {fmt::format("{} if {} else {}", typed(value[1]).within(Binding::Or),
                           print(value[0]).within(Binding::Or), typed(value[2]).text),
               Binding::Choice};
+    // T.Select evaluates both arms, and the guard of a load in one may rely on the condition.
+    const auto isPlain = [](const Expr& arm) {
+      return arm.effects() == Effects::Pure && isHarmless(arm);
+    };
     const bool selects = settings.is("choice", "select") &&
-                         (value.is(Op::Select) || (isHarmless(value[1]) && isHarmless(value[2])));
+                         (value.is(Op::Select) || (isPlain(value[1]) && isPlain(value[2])));
     return call(selects ? "T.Select" : "T.if_then_else", value.operands());
   }
 

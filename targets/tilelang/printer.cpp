@@ -71,8 +71,20 @@ std::string launchOf(const Kernel& kernel) {
                      ids[rank - 1]);
 }
 
-std::vector<std::string> bodyOf(Writer& w) {
+// TileLang declares every pointer `__restrict__`, under which no barrier shows a thread what
+// another has stored. Despite its name, this annotation takes that off.
+void allowCommunication(Writer& w) {
+  std::vector<std::string> buffers;
+  for (const Parameter& each : w.kernel.parameters)
+    if (each.isBuffer() && each.variable.type().access != launch::Access::In)
+      buffers.push_back(w.names.of(each.variable));
+  if (!buffers.empty())
+    w.annotate(fmt::format("T.annotate_restrict_buffers({})", fmt::join(buffers, ", ")));
+}
+
+std::vector<std::string> bodyOf(Writer& w, bool ordersGlobalMemory) {
   std::vector<std::string> lines = w.section([&] {
+    if (ordersGlobalMemory) allowCommunication(w);
     for (const Parameter& each : w.kernel.parameters)
       if (each.padding && *each.padding != literal(0, each.padding->element()))
         w.annotate(fmt::format("T.annotate_safe_value({{{}: {}}})", w.names.of(each.variable),
@@ -107,6 +119,7 @@ Judged<std::string> print(const Kernel& kernel, const Version& version) {
   if (!prepared.body.type().isValid())
     return std::unexpected(Judgement{Verdict::Unsupported, "unprintable",
                                      "the program cannot be split into TileLang's statements"});
+  const bool ordersGlobalMemory = hasAny(kernel.body.effects(), Effects::Sync);
   Writer w(prepared, settings);
   for (const Parameter& each : prepared.parameters) w.names.of(each.variable);
   const std::string name = w.names.fresh(prepared.name);
@@ -129,7 +142,9 @@ Judged<std::string> print(const Kernel& kernel, const Version& version) {
   file.line("@T.prim_func");
   file.line("def {}(", name);
   writeLines(file, parameters);
-  file.block(")", [&] { file.block(launchOf(prepared), [&] { writeLines(file, bodyOf(w)); }); });
+  file.block(")", [&] {
+    file.block(launchOf(prepared), [&] { writeLines(file, bodyOf(w, ordersGlobalMemory)); });
+  });
   file.blank();
   file.blank();
   file.block(R"(if __name__ == "__main__")", [&] { file.line("{}", compileCall(settings, name)); });
