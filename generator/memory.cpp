@@ -268,6 +268,26 @@ void overwriteMemory(Builder& b) {
   overwrite(b, *memory);
 }
 
+void presetShared(Builder& b) {
+  const ElementType element = b.random().pick({I8, I8, U8, I16, F16, drawNumeric(b)});
+  if (b.scope().divergent || !b.allowsTiles() || !b.has(element)) return b.fail();
+  const Memory memory = declareShared(b, Type::shared(element, drawTileShape(b)));
+  b.emit(ir::assign(memory.whole(), drawLiteral(b, element)));
+  b.addMemory(memory);
+  overwrite(b, memory);
+  readSoon(b, memory);
+}
+
+void combineWindow(Builder& b) {
+  if (b.scope().divergent || !b.allowsTiles()) return b.fail();
+  const Expr tile = fullOperand(b, Type::value(drawNumeric(b), drawTileShape(b)));
+  if (b.hasFailed()) return;
+  const Memory memory = share(b, tile);
+  const Expr window = b.uniformIf(true, [&] { return memory.at(drawParts(b, memory.shape)); });
+  const std::optional<Expr> result = combineAlongAxis(b, ir::read(window));
+  result ? keep(b, *result) : b.fail();
+}
+
 void accessThroughViews(Builder& b) {
   const bool writes = b.has(Op::Shared) && !b.scope().divergent && b.random().mostly();
   const std::optional<Memory> base =

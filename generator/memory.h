@@ -29,6 +29,10 @@ void overwriteUnderAnyName(Builder& b, const Memory& memory);
 void passThroughShared(Builder& b);
 void passThroughGlobal(Builder& b);
 void overwriteMemory(Builder& b);
+// A buffer is set to a constant, which compilers pack into words, and then written in part.
+void presetShared(Builder& b);
+// A reduction or scan straight over part of a buffer, whose start and row length are not its own.
+void combineWindow(Builder& b);
 void accessThroughViews(Builder& b);
 // A branch whose arms each have a buffer, which may share storage only if no block takes both.
 void sharedOnBothSides(Builder& b);

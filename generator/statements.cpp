@@ -98,6 +98,8 @@ constexpr auto kMotifs = std::to_array<Choice<Motif>>({
     {passThroughShared, 14, 0.65, Op::Shared},
     {passThroughGlobal, 6, 0.2, Op::Barrier},
     {overwriteMemory, 10, 0.7, Op::Shared},
+    {presetShared, 8, 0.3, Op::Shared},
+    {combineWindow, 10, 0.35, Op::Shared},
     {accessThroughViews, 10, 0.4, Op::View},
     {sharedOnBothSides, 9, 0.35, Op::Shared},
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "generator/accesses.h"
 #include "generator/conditions.h"
 #include "generator/conversions.h"
 #include "generator/operands.h"
@@ -103,6 +104,20 @@ std::optional<Expr> spread(Builder& b, const Expr& tile) {
                 onAxis(line, axis, tile.type().rank() + 1));
 }
 
+// A short table along one axis, which repeats or holds for a group, as scales and biases do.
+std::optional<Expr> tabled(Builder& b, const Expr& tile) {
+  const int axis = drawAxis(b, tile);
+  const int64_t extent = tile.shape()[axis];
+  const int64_t period = b.random().between(2, 8);
+  if (period >= extent || isBool(tile)) return std::nullopt;
+  const bool repeats = b.random().mostly();
+  const int64_t entries = repeats ? period : (extent + period - 1) / period;
+  const Expr table = loadInput(b, Type::value(tile.element(), {entries}));
+  const Expr line =
+      ir::index(table, {binary(repeats ? Op::Rem : Op::Div, ir::arange(extent), period)});
+  return binary(b.random().pick({Op::Add, Op::Mul}), tile, onAxis(line, axis, tile.type().rank()));
+}
+
 constexpr auto kCombinations = std::to_array<Choice<Step>>({
     {reduced, 9},
     {normalised, 4, 0.6},
@@ -115,6 +130,7 @@ constexpr auto kTileSteps = std::to_array<Choice<Step>>({
     {combineAlongAxis, 12, 0.8},
     {partOf, 3, 0.5, Feature::TilePart},
     {shuffled, 2, 0.3, Feature::TilePart},
+    {tabled, 4, 0.5, Feature::TilePart},
     {spread, 5, 0.7, Feature::Broadcast},
 });
 
