@@ -1,5 +1,7 @@
 #include "generator/functions.h"
 
+#include <algorithm>
+
 #include <array>
 #include <memory>
 
@@ -113,6 +115,10 @@ std::optional<Expr> callFunction(Builder& b, const Expr& value) {
 
 void useRecord(Builder& b) {
   ir::Record layout{b.name("Record")};
+  // A program that is being mutated has records already, and the printer renames only variables.
+  while (std::ranges::any_of(b.kernel().records,
+                             [&](const auto& other) { return other->name == layout.name; }))
+    layout.name = b.name("Record");
   for (const char* name : {"first", "second", "third"})
     if (layout.fields.size() < 2 || b.random().coin())
       layout.fields.push_back({name, b.random().pick(b.plan().elements)});
