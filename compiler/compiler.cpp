@@ -51,13 +51,14 @@ Judged<Compiled> compileTo(const ir::Kernel& kernel, const Options& options, boo
                               sharedBytes, options.arch, limit)});
 
   const bool optimises = std::ranges::find(options.disabled, kLlvm) == options.disabled.end();
-  Result<std::string> text =
+  Result<BackendOutput> output =
       runBackend(lowered->kernel, {options.arch, sharedBytes, optimises, stopsAtLlvm});
-  if (!text)
+  if (!output)
     return std::unexpected(Judgement{Verdict::CompilerCrash, "broken-module",
-                                     "LLVM refused the module: " + text.error().message});
+                                     "LLVM refused the module: " + output.error().message});
+  if (output->optimised) lowered->changedBy.emplace_back(kLlvm);
   return Compiled{
-      .ptx = std::move(*text),
+      .ptx = std::move(output->text),
       .launch = {.entry = kernel.name,
                  .grid = {kernel.grid.x, kernel.grid.y, kernel.grid.z * kernel.subblocks},
                  .block = {kernel.threads},

@@ -41,9 +41,19 @@ LLVMTargetMachineRef machineFor(const std::string& arch, bool optimises) {
   return machine;
 }
 
+int64_t countInstructions(LLVMModuleRef module) {
+  int64_t count = 0;
+  for (auto* function = LLVMGetFirstFunction(module); function;
+       function = LLVMGetNextFunction(function))
+    for (auto* block = LLVMGetFirstBasicBlock(function); block;
+         block = LLVMGetNextBasicBlock(block))
+      for (auto* at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) ++count;
+  return count;
+}
+
 }  // namespace
 
-Result<std::string> runBackend(const ir::Kernel& kernel, const Backend& backend) {
+Result<BackendOutput> runBackend(const ir::Kernel& kernel, const Backend& backend) {
   LLVMTargetMachineRef machine = machineFor(backend.arch, backend.optimises);
   const auto context = owned(LLVMContextCreate(), LLVMContextDispose);
   const auto module = owned(LLVMModuleCreateWithNameInContext(kernel.name.c_str(), context.get()),
@@ -58,18 +68,21 @@ Result<std::string> runBackend(const ir::Kernel& kernel, const Backend& backend)
   const bool broken = LLVMVerifyModule(module.get(), LLVMReturnStatusAction, &message) != 0;
   if (const std::string reason = takeMessage(message); broken) return failure("{}", reason);
 
+  const int64_t instructions = countInstructions(module.get());
   const auto options = owned(LLVMCreatePassBuilderOptions(), LLVMDisposePassBuilderOptions);
   if (LLVMErrorRef error = LLVMRunPasses(
           module.get(), backend.optimises ? "default<O3>" : "mem2reg", machine, options.get()))
     return failure("{}", owned(LLVMGetErrorMessage(error), LLVMDisposeErrorMessage).get());
-  if (backend.stopsAtLlvm) return takeMessage(LLVMPrintModuleToString(module.get()));
+  const bool optimised = backend.optimises && countInstructions(module.get()) != instructions;
+  if (backend.stopsAtLlvm)
+    return BackendOutput{takeMessage(LLVMPrintModuleToString(module.get())), optimised};
 
   LLVMMemoryBufferRef buffer = nullptr;
   if (LLVMTargetMachineEmitToMemoryBuffer(machine, module.get(), LLVMAssemblyFile, &message,
                                           &buffer) != 0)
     return failure("{}", takeMessage(message));
   const auto ptx = owned(buffer, LLVMDisposeMemoryBuffer);
-  return std::string(LLVMGetBufferStart(ptx.get()), LLVMGetBufferSize(ptx.get()));
+  return BackendOutput{{LLVMGetBufferStart(ptx.get()), LLVMGetBufferSize(ptx.get())}, optimised};
 }
 
 }  // namespace tilefuzz::compiler

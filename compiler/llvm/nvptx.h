@@ -19,7 +19,12 @@ struct Backend {
   bool stopsAtLlvm = false;
 };
 
-// PTX, or the module as text. An error means that LLVM refused the module, which is our bug.
-[[nodiscard]] Result<std::string> runBackend(const ir::Kernel& kernel, const Backend& backend);
+struct BackendOutput {
+  std::string text;        // PTX, or the module.
+  bool optimised = false;  // Whether the optimiser changed the number of instructions.
+};
+
+// An error means that LLVM refused the module, which is our bug.
+[[nodiscard]] Result<BackendOutput> runBackend(const ir::Kernel& kernel, const Backend& backend);
 
 }  // namespace tilefuzz::compiler
