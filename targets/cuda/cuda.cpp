@@ -60,7 +60,9 @@ class Cuda final : public Target {
   }
 
   [[nodiscard]] Result<void> check(const Options& options) const override {
-    if (Result<void> keys = Target::check(options); !keys) return keys;
+    OptionTable table = optionTable();
+    for (OptionInfo& info : table) info.values.emplace_back(kDefaultValue);
+    if (Result<void> keys = checkOptions(options, name(), table); !keys) return keys;
     const Result<Controls> controls = controlsOf(options, name(), passes());
     return controls ? Result<void>() : std::unexpected(controls.error());
   }

@@ -35,7 +35,8 @@ OptionTable styleOptions() {
 
 Style styleOf(const ir::Kernel& kernel) {
   const auto value = [&](const std::string& name) {
-    return kernel.option("cuda." + name).value_or("");
+    const std::string given = kernel.option("cuda." + name).value_or("");
+    return given == kDefaultValue ? "" : given;
   };
   const auto has = [&](const std::string& name) { return !value(name).empty(); };
   using Split = ThreadOptions::Split;

@@ -6,6 +6,10 @@
 
 namespace tilefuzz::targets::cuda {
 
+// As the value of a drawn option, it means the same as leaving the option out. It lets a user keep
+// a campaign from drawing one.
+inline constexpr std::string_view kDefaultValue = "default";
+
 struct Style {
   ThreadOptions threads;
   bool restrictInputs = false;
