@@ -46,7 +46,8 @@ def trace_failure(error: Exception, request: Message) -> NoCode:
     root = _root(error)
     frames = traceback.extract_tb(root.__traceback__)
     own = [frame for frame in frames if not frame.filename.startswith(PACKAGE)]
-    message = f"{type(root).__name__}: {_text(root)}"
+    prefix = f"{type(root).__name__}: "
+    message = prefix + _text(root).removeprefix(prefix)
     if own and own[-1].filename == request.get("path"):
         message = f"{own[-1].filename}:{own[-1].lineno}: {message}"
     elif own and own[-1].line:

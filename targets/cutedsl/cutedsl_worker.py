@@ -18,21 +18,21 @@ from cutedsl_launch import describe_launch
 from cutlass.base_dsl.compiler import Compiler
 from worker_protocol import Message, NoCode, hash_files, imported, serve
 
-# The stages of the Python front end, which the printer spells another way when one is off. The
-# MLIR passes cannot be named one by one. Blame keeps a prefix, so those that most programs use
-# come last, where they hide no other.
-PASSES = [
-    "tensor-ssa",
-    "for",
-    "while",
-    "methods",
-    "conversions",
-    "constants",
-    "element-types",
-    "and-or",
-    "ternary",
-    "llvm",
-]
+# The stages of the Python front end, which the printer spells another way when one is off, each
+# with what gives it work in a source. The MLIR passes cannot be named one by one. Blame keeps a
+# prefix, so those that most programs use come last, where they hide no other.
+STAGES = {
+    "tensor-ssa": r"\.(load|store)\(",
+    "for": r"\bfor \w+ in (cutlass\.)?range\(",
+    "while": r"\bwhile ",
+    "methods": r"\babs\(|\.bitcast\(",
+    "conversions": r"nt\d+\([a-z(]|\.to\(",
+    "constants": r"(nt|Float)\d+\(-?\d",
+    "element-types": r"\bUint\d",
+    "and-or": r" (and|or) ",
+    "ternary": r" if .* else ",
+}
+OPTIMISER = "llvm"
 
 
 class Answered(BaseException):
@@ -47,14 +47,17 @@ def describe() -> Message:
     return {
         "version": getattr(cutlass, "__version__", None) or metadata.version("nvidia-cutlass-dsl"),
         "build": hash_files([*folder.rglob("*.py"), *folder.rglob("*.so")]),
-        "passes": PASSES,
+        "passes": [*STAGES, OPTIMISER],
     }
+
+
+def level_of(request: Message) -> str:
+    return "0" if OPTIMISER in request["disable"] else str(request["options"].get("opt_level", "3"))
 
 
 def flags_of(request: Message) -> str:
     options = request["options"]
-    level = "0" if "llvm" in request["disable"] else options.get("opt_level", "3")
-    flags = f"--gpu-arch {request['arch']} --opt-level {level}"
+    flags = f"--gpu-arch {request['arch']} --opt-level {level_of(request)}"
     if "divmod_semantics" in options:
         flags += f" --divmod-semantics={options['divmod_semantics']}"
     return flags
@@ -102,6 +105,9 @@ def lower(
         changed = run_passes(module, pipeline, folder / "passes.log" if watched else None)
     except Exception as error:
         raise pipeline_failure(error) from error
+    changed += [stage for stage, sign in STAGES.items() if re.search(sign, request["source"])]
+    if level_of(request) != "0":
+        changed.append(OPTIMISER)
     ptx = "".join(path.read_text() for path in folder.glob("*.ptx")).rstrip("\0")
     return {**describe_launch(module, name, values, ptx, request), "changed": changed}
 
