@@ -66,8 +66,10 @@ json::Object sharesOf(const Summary& summary, std::string_view topic,
                       const std::vector<std::string>& names) {
   campaign::Counts counts = summary.tally.counts(topic);
   json::Object object;
-  for (const std::string& name : names)
-    object[name] = counts[name] / std::max<double>(summary.programs(), 1);
+  // A worker may also report passes that cannot be switched off.
+  for (const std::string& name : names) counts.try_emplace(name);
+  for (const auto& [name, count] : counts)
+    object[name] = count / std::max<double>(summary.programs(), 1);
   return object;
 }
 

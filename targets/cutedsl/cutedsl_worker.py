@@ -105,7 +105,8 @@ def lower(
         changed = run_passes(module, pipeline, folder / "passes.log" if watched else None)
     except Exception as error:
         raise pipeline_failure(error) from error
-    changed += [stage for stage, sign in STAGES.items() if re.search(sign, request["source"])]
+    traced = request["source"].partition("\n@cute.")[2]
+    changed += [stage for stage, sign in STAGES.items() if re.search(sign, traced)]
     if level_of(request) != "0":
         changed.append(OPTIMISER)
     ptx = "".join(path.read_text() for path in folder.glob("*.ptx")).rstrip("\0")
