@@ -51,6 +51,8 @@ class Cuda final : public Target {
 
   [[nodiscard]] ir::Capabilities capabilities() const override { return {}; }
   [[nodiscard]] PassNames passes() const override { return passesOf(toolchain_); }
+  // One thread may scan a whole tile alone, through conversions that are calls when unoptimised.
+  [[nodiscard]] int64_t slowdown() const override { return 100; }
 
   [[nodiscard]] OptionTable optionTable() const override {
     OptionTable table = compilerOptions(toolchain_);
