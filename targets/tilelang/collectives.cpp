@@ -55,11 +55,13 @@ void writeSerial(Writer& w, const Expr& target, const Collective& collective) {
   if (needsCopy) writeTileAssignment(w, target, result);
 }
 
-// T.reduce works on a fragment. A tile that fits none gets a longer axis, if that makes it fit.
+// T.reduce works on a fragment. A tile that it refuses gets a longer axis, if that helps.
 std::optional<Shape> reducedShape(const Writer& w, const Expr& value) {
   Shape shape = value[0].shape();
-  if (w.fitsFragment(shape)) return shape;
   int64_t& extent = shape[value.ints()[0]];
+  // Later releases refuse to combine a number of threads that is no power of two.
+  const auto spread = static_cast<uint64_t>(std::min<int64_t>(extent, w.kernel.threads));
+  if (w.fitsFragment(shape) && (!w.settings.since(13) || std::has_single_bit(spread))) return shape;
   extent = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(extent)));
   return w.fitsFragment(shape) ? std::optional(shape) : std::nullopt;
 }

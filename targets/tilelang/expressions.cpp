@@ -169,6 +169,7 @@ class Printer {
 
   Text call(std::string_view callee, const std::vector<Expr>& arguments) {
     std::vector<std::string> texts;
+    texts.reserve(arguments.size());
     for (const Expr& each : arguments)
       texts.push_back((each.element() == I32 ? print(each) : typed(each)).text);
     return {fmt::format("{}({})", callee, fmt::join(texts, ", "))};

@@ -34,6 +34,8 @@ std::string annotationOf(Writer& w, const Parameter& parameter) {
   if (!parameter.isBuffer()) return dtypeOf(type.element);
   std::vector<std::string> extents;
   std::vector<std::string> strides;
+  extents.reserve(type.shape.size());
+  strides.reserve(parameter.strides.size());
   for (int axis = 0; axis < type.rank(); ++axis)
     extents.push_back(expression(w, parameter.extent(axis)));
   for (const Node& stride : parameter.strides) strides.push_back(expression(w, stride));

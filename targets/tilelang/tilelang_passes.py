@@ -6,16 +6,17 @@ from typing import Any
 from tilelang import tvm
 
 # Pieces of the language that the printer can spell in a plainer way. They come before any pass.
-_SPELLINGS = [
-    "narrow-arithmetic",
-    "T.Parallel",
-    "T.alloc_fragment",
-    "T.fill",
-    "T.copy",
-    "T.reduce",
-    "T.cumsum",
-    "T.gemm",
-]
+# Each has the text that shows a program to use it.
+_SPELLINGS = {
+    "narrow-arithmetic": r"T\.u?int(8|16)",
+    "T.Parallel": r"T\.Parallel",
+    "T.alloc_fragment": r"T\.alloc_fragment",
+    "T.fill": r"T\.(fill|clear)",
+    "T.copy": r"T\.copy",
+    "T.reduce": r"T\.reduce",
+    "T.cumsum": r"T\.cum(sum|max)",
+    "T.gemm": r"T\.gemm",
+}
 
 # Each name that blame may give, with the passes that are then skipped and the settings to make.
 _SWITCHES: dict[str, tuple[list[str], dict[str, bool]]] = {
@@ -56,6 +57,17 @@ class Trace:
         self.skipped = {each for name in disabled for each in _SWITCHES.get(name, ([], {}))[0]}
         self.changed: set[str] = set()
         self.running: list[tuple[str, int]] = []
+
+    def changed_names(self, source: str) -> list[str]:
+        """With those of SWITCHABLE that are not the name of a pass."""
+        names = self.changed | {
+            name for name, text in _SPELLINGS.items() if re.search(text, source)
+        }
+        if "ProducerConsumerWarpSpecialized" in names:
+            names.add("WarpSpecialized")
+        if "ThreadSync" in names:
+            names.update(_BARRIERS)
+        return sorted(names)
 
     def culprit(self) -> str:
         """After an error, the pass that raised it."""

@@ -41,9 +41,10 @@ def _pass_configs(options: dict[str, str]) -> dict[str, Any]:
             continue
         if key not in KNOWN_CONFIGS:
             raise BadSource("pass-config", f"this release of TileLang has no pass config {key}")
-        configs[key] = (
-            int(text) if text.isdigit() else {"true": True, "false": False}.get(text, text)
-        )
+        if text in ("true", "false"):
+            configs[key] = text == "true"
+        else:
+            configs[key] = int(text) if text.isdigit() else text
     return configs
 
 
@@ -79,7 +80,7 @@ def compile_kernel(request: Message) -> Message:
     return {
         **describe_launch(artifact, signature),
         "ptx": _nvrtc().compile(artifact.kernel_source, arch, flags),
-        "changed": sorted(trace.changed),
+        "changed": trace.changed_names(request["source"]),
     }
 
 

@@ -76,6 +76,11 @@ class Stager {
   std::map<Variable, Expr> copies_;
 };
 
+// Early releases refuse any loop that they cannot divide evenly among the threads.
+bool needsEvenLoop(const Writer& w, const Shape& shape) {
+  return !w.settings.since(11) && !w.fitsFragment(shape);
+}
+
 // Deals the elements to the threads in turn, which leaves TileLang no layout to infer.
 Stmt byThreads(const Writer& w, const Shape& shape, const Coordinates& counters, const Stmt& body) {
   const int64_t cells = cellCount(shape);
@@ -91,7 +96,9 @@ Stmt byThreads(const Writer& w, const Shape& shape, const Coordinates& counters,
 }
 
 bool writeFill(Writer& w, const Region& to, const Expr& value) {
-  if (!w.settings.uses(feature::kFill) || value.holdsTile() || w.paddingOf(to.buffer)) return false;
+  if (!w.settings.uses(feature::kFill) || w.settings.is("fills", "parallel") || value.holdsTile() ||
+      w.paddingOf(to.buffer))
+    return false;
   if (value.is(Op::Literal) && value == literal(0, value.element()))
     w.operation(fmt::format("T.clear({})", textOf(w, to)));
   else
@@ -141,7 +148,15 @@ bool writeRegionAtomic(Writer& w, const Expr& atomic) {
 }
 
 // Each operand of the statement is a tile that is broadcast to the first.
-void writeElementwise(Writer& w, const Stmt& statement) {
+void writeElementwise(Writer& w, const Stmt& whole) {
+  const Stmt statement = rewrite(whole, [&](const Node& node) {
+    const bool isBroadcastInput = node.is(Op::Load) && node.type().isTile() &&
+                                  node[0].type().access == launch::Access::In &&
+                                  cellCount(node.shape()) < cellCount(whole[0].shape());
+    return isBroadcastInput && w.settings.is("broadcasts", "fragment")
+               ? stored(w, node, w.usualScope(node.shape()))
+               : node;
+  });
   writeParallel(w, statement[0].shape(), [&](const Coordinates& at) {
     std::vector<Expr> operands;
     for (const Expr& operand : statement.operands()) operands.push_back(elementOf(operand, at));
@@ -244,6 +259,14 @@ std::string textOf(Writer& writer, const Region& region) {
 void writeParallel(Writer& writer, const Shape& shape,
                    const std::function<Stmt(const Coordinates&)>& body) {
   const Shape extents = shape.empty() ? Shape{1} : shape;
+  if (needsEvenLoop(writer, extents)) {
+    const int64_t cells = cellCount(extents);
+    const int threads = writer.kernel.threads;
+    const auto guarded = [&](const Coordinates& at) {
+      return ifElse(Expr(Op::Lt, {at[0], i32(cells)}), body(unflatten(at[0], extents)));
+    };
+    return writeParallel(writer, {(cells + threads - 1) / threads * threads}, guarded);
+  }
   Coordinates counters;
   for (const int64_t extent : extents) {
     const Variable axis = counter(std::string(1, kAxisNames[counters.size()]));
@@ -268,7 +291,7 @@ void writeParallel(Writer& writer, const Shape& shape,
 
 void writeTileAssignment(Writer& writer, const Expr& target, const Expr& value) {
   const std::optional<Region> to = regionOf(writer, target);
-  if (to && !squeezed(target.shape()).empty()) {
+  if (to && !squeezed(target.shape()).empty() && !needsEvenLoop(writer, target.shape())) {
     if (writeFill(writer, *to, value)) return;
     if (cellCount(value.shape()) == cellCount(target.shape()) && writeCopy(writer, *to, value))
       return;
