@@ -122,9 +122,11 @@ uint64_t Compute::doubtfulBits(const Registers& registers, int lane, const Doubt
       return smearUp(a * lowest(known(1) | b) | b * lowest(known(0) | a) | c);
     }
     case Flow::Equality: return ((known(0) ^ known(1)) & ~(a | b)) != 0 ? 0 : kAllBits;
-    case Flow::Order: {
+    case Flow::Order:
+    case Flow::Extreme: {
       const bool topIsDoubtful = (a | b) >> (wiring_.inputs[0].bits - 1) != 0;
-      return topIsDoubtful || probed != 0 ? kAllBits : 0;
+      if (!topIsDoubtful && probed == 0) return 0;
+      return flow_ == Flow::Order ? kAllBits : a | b | (known(0) ^ known(1));
     }
   }
   std::unreachable();

@@ -25,6 +25,7 @@ enum class Flow : uint8_t {
   Product,   // Of the first two inputs, plus any third. Doubt goes up, and zero bits move it.
   Equality,  // Bits that are known to differ settle it.
   Order,     // It rises or falls with each input, once their top bits are known.
+  Extreme,   // Likewise, and it is one of the two, so it has the known bits that they share.
 };
 
 class Compute : public Operation {

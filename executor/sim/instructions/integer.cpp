@@ -146,10 +146,11 @@ void decodeExtreme(Decoder& d) {
   forEachElement(d, type, d.wiring(type, {type, type}), [&](const Wiring& wires) {
     withInteger(elementOf(type), [&]<class T>(T) {
       const T floor = relu ? 0 : std::numeric_limits<T>::min();
-      vectorised(d, Flow::Order, wires, [floor, wantsMax = d.is("max")](T a, T b) {
-        const T chosen = (a > b) == wantsMax ? a : b;
-        return chosen > floor ? chosen : floor;
-      });
+      vectorised(d, relu ? Flow::Order : Flow::Extreme, wires,
+                 [floor, wantsMax = d.is("max")](T a, T b) {
+                   const T chosen = (a > b) == wantsMax ? a : b;
+                   return chosen > floor ? chosen : floor;
+                 });
     });
   });
 }

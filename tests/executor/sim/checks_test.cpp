@@ -439,6 +439,8 @@ TEST(Unwritten, IsTrackedBitByBit) {
       {"a settled inequality", kClean, after("setp.eq.u32 p0, r1, 0;" + asWord)},
       {"an open one", kUnset, after("setp.eq.u32 p0, r1, 5;" + asWord)},
       {"a settled order", kClean, after("shr.b32 r0, r1, 24; setp.lt.s32 p0, r0, 256;" + asWord)},
+      {"below a maximum", kClean, after("max.u32 r0, r1, 0x10005; and.b32 r0, r0, 0xFFFF;")},
+      {"where its operands differ", kUnset, after("max.u32 r0, r1, 0x10004; and.b32 r0, r0, 1;")},
       {"a false conjunct", kClean,
        after("setp.gt.u32 p1, t, 99; setp.eq.and.u32 p0, r2, 0, p1;" + asWord)},
       {"a float times zero", kUnset, after("mul.f32 r0, r2, 0f00000000;")},
