@@ -187,14 +187,14 @@ void ticketsInGlobal(Builder& b, const Site& site) {
   });
 }
 
-// All threads draw, so that every slot is written before it is copied out.
+// All threads or elements draw, so that every slot is written before it is copied out.
 void ticketsForSharedSlots(Builder& b, const Expr& counter, const Coordinate& row) {
-  const int64_t threads = b.kernel().threads;
-  const int64_t capacity = std::min<int64_t>(threads, b.random().pick({4, 16, 32}));
+  const int64_t tickets = contendersInBlock(b, {counter.shape()});
+  const int64_t capacity = std::min<int64_t>(tickets, b.random().pick({4, 16, 32}));
   Type type = Type::shared(drawNumeric(b), {capacity});
   type.unordered = true;
   const Expr slots = ir::ref(declareShared(b, type).name);
-  drawAndStore(b, counter, threads, {.buffers = {slots}, .capacity = capacity});
+  drawAndStore(b, counter, tickets, {.buffers = {slots}, .capacity = capacity});
   const Expr kept = unorderedBuffer(b, type.element, {row.extent, capacity});
   const auto copy = [&](const Expr& part) {
     b.emit(ir::assign(ir::index(kept, {row.index, part}), ir::read(subscript(slots, {part}))));
@@ -214,6 +214,14 @@ void ticketsInShared(Builder& b) {
     ticketsForSharedSlots(b, counter, row);
   else
     perhapsGuarded(b, {}, [&] { drawAndStore(b, counter, threads, globalSlots(b, row, threads)); });
+  b.pool().setHidden(count.root, false);
+}
+
+void tileTicketsInShared(Builder& b, const Site& site) {
+  const Memory count = sharedCells(b, I32, {1}, ir::i32(0));
+  b.pool().setHidden(count.root, true);
+  ticketsForSharedSlots(b, count.at({binary(Op::And, ir::arange(site.shape[0]), 0)}),
+                        flatten(coordinates(b, false)));
   b.pool().setHidden(count.root, false);
 }
 
@@ -287,6 +295,8 @@ void storeByTicket(Builder& b) {
     return b.fail();
   if (!site.shape.empty() && (!b.has(Feature::Scatter) || b.random().coin())) return b.fail();
   if (site.shape.size() > 1) site.shape = {site.shape.back()};
+  if (site.shared && !site.shape.empty() && b.has(Feature::UnorderedShared))
+    return tileTicketsInShared(b, site);
   site.shared&& site.shape.empty() ? ticketsInShared(b) : ticketsInGlobal(b, site);
 }
 

@@ -12,6 +12,7 @@
 #include "generator/loops.h"
 #include "generator/memory.h"
 #include "generator/operands.h"
+#include "generator/positions.h"
 #include "generator/products.h"
 #include "generator/steps.h"
 #include "generator/variables.h"
@@ -63,6 +64,13 @@ void groupPositions(Builder& b) {
   keep(b, random.coin() ? grouped : grow(b, grouped));
 }
 
+// One cell of what a tile statement wrote goes to an output, even where threads are all alike.
+void storeOneCell(Builder& b) {
+  if (!b.allowsTiles()) return b.fail();
+  const std::optional<Expr> cell = placeIn(b, anyWritableMemory(b), {});
+  cell ? storeOutput(b, ir::read(*cell)) : b.fail();
+}
+
 // Nothing uses it. It must go without taking along the effects beside it.
 void deadValue(Builder& b) {
   const std::vector<Named> before = b.pool().values;
@@ -96,6 +104,7 @@ constexpr auto kMotifs = std::to_array<Choice<Motif>>({
     {pipeline, 16, 0.45, ir::HintKind::Stages},
 
     {passThroughShared, 14, 0.65, Op::Shared},
+    {storeOneCell, 6, 0.25, Feature::VaryingLoad},
     {passThroughGlobal, 6, 0.2, Op::Barrier},
     {overwriteMemory, 10, 0.7, Op::Shared},
     {presetShared, 8, 0.3, Op::Shared},
@@ -105,7 +114,7 @@ constexpr auto kMotifs = std::to_array<Choice<Motif>>({
 
     {privateAtomic, 16, 0.45, Op::Load},
     {contendedAtomic, 12, 0.4, Op::Load},
-    {storeByTicket, 18, 0.38, Feature::Ticket},
+    {storeByTicket, 18, 0.38, Feature::Unordered},
     {reduceTile, 12, 0.5, Feature::Rank1},
     {groupPositions, 8, 0.3, Feature::Rank1},
     {matrixProduct, 12, 0.35, Op::Dot},
