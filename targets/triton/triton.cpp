@@ -20,9 +20,9 @@ InstallSteps installSteps(const std::string& release, const Version& /*version*/
 
 ir::Capabilities capabilities(const Version& version) {
   ir::Capabilities result{.minThreads = 32};
-  result.omit(
-      {Op::Thread, Feature::ThreadBranch, Feature::ScalarGlobalAtomic, Feature::ScalarSharedAtomic},
-      "Triton has no threads, and runs a scalar statement once for the block");
+  result.omit({Op::Thread, Feature::ThreadBranch, Feature::MemoryBranch, Feature::VaryingLoop,
+               Feature::Ticket, Feature::ScalarGlobalAtomic, Feature::ScalarSharedAtomic},
+              "Triton has no threads, and runs a scalar statement once for the block");
   result.omit({Feature::RaggedThreads, Feature::PartialWarp}, "num_warps is a power of two");
   result.omit({HintKind::Swizzle, HintKind::Pad, HintKind::Vector, HintKind::ColumnMajor},
               "Triton chooses all layouts itself");
