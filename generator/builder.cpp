@@ -68,7 +68,8 @@ bool Builder::isUniform(const ir::Node& node) const {
 bool Builder::isWithinPlan(const ir::Node& node) const {
   const Type& type = node.type();
   if (!has(node.op()) || (type.isValue() && !has(type.element))) return false;
-  if (ir::variesByItself(node) && !has(Op::Thread)) return false;
+  const bool isAllowedLoad = node.info().effects == ir::Effects::Read && has(Feature::VaryingLoad);
+  if (ir::variesByItself(node) && !has(Op::Thread) && !isAllowedLoad) return false;
   if (node.is(Op::Update) && !has(node.attributes().combiner)) return false;
   const bool accessesMemory = hasAny(node.info().effects, ir::Effects::Update);
   if (const Shape& shape = accessesMemory ? node[0].shape() : type.shape;
