@@ -27,6 +27,9 @@ struct Compiled {
   std::vector<int> alignments;  // What the code assumes of each parameter's address, in bytes.
   int64_t sharedBytes = 0;      // Static and dynamic together.
   std::vector<std::string> changedBy;  // The passes that changed the program.
+  // How many times longer than a tile compiler's this code may rightly run. Passing the
+  // simulator's step limit is a hang only where that leaves no excuse.
+  int64_t slowdown = 1;
 };
 
 // A kernel that does not fit the chip is `rejected`, and a pass that breaks the program's types or

@@ -39,10 +39,6 @@ class Target {
   // Those that can be switched off, in the order in which they run.
   [[nodiscard]] virtual PassNames passes() const = 0;
 
-  // How many times longer than a tile compiler's its right code may run. A run that passes the
-  // simulator's limit is a hang only if that leaves it no excuse.
-  [[nodiscard]] virtual int64_t slowdown() const { return 1; }
-
   [[nodiscard]] virtual OptionTable optionTable() const = 0;
   // Names an option of this target that it does not know, or whose value it does not take.
   [[nodiscard]] virtual Result<void> check(const Options& options) const {

@@ -88,7 +88,7 @@ Outcome Judge::execute(const Judged<targets::Compiled>& compiled,
   if (!compiled) return {compiled.error()};
   const Executable built = executableOf(*compiled, expectation);
   const Check check = [&](const auto& actual) { return oracle::compare(expectation, actual); };
-  conditions.rightSteps = expectation.steps * target_->slowdown();
+  conditions.rightSteps = expectation.steps * compiled->slowdown;
   Outcome outcome = executors_.run(built.code, built.launch, check, conditions);
   outcome.changedBy = compiled->changedBy;
   reassignBadCode(outcome.judgement);

@@ -19,6 +19,9 @@ namespace tilefuzz::targets {
 namespace cuda {
 namespace {
 
+// One thread may scan a whole tile alone, through conversions that are calls when unoptimised.
+constexpr int64_t kSlowdown = 100;
+
 namespace fs = std::filesystem;
 
 constexpr Version kMinimal{{12, 4}};
@@ -51,8 +54,6 @@ class Cuda final : public Target {
 
   [[nodiscard]] ir::Capabilities capabilities() const override { return {}; }
   [[nodiscard]] PassNames passes() const override { return passesOf(toolchain_); }
-  // One thread may scan a whole tile alone, through conversions that are calls when unoptimised.
-  [[nodiscard]] int64_t slowdown() const override { return 100; }
 
   [[nodiscard]] OptionTable optionTable() const override {
     OptionTable table = compilerOptions(toolchain_);
@@ -90,7 +91,8 @@ class Cuda final : public Target {
         .launch = launchOf(kernel, printed.entry, printed.dynamicShared ? printed.sharedBytes : 0),
         .alignments = std::move(printed.alignments),
         .sharedBytes = printed.sharedBytes,
-        .changedBy = passesNamed(output->changedBy)};
+        .changedBy = passesNamed(output->changedBy),
+        .slowdown = kSlowdown};
   }
 
   [[nodiscard]] Judged<std::string> emit(const ir::Kernel& kernel, Stage stage,

@@ -140,4 +140,6 @@ def describe_launch(
         "block": launch.block,
         "shared": launch.shared,
         "arguments": arguments,
+        # One thread may scan a whole tile alone.
+        "slowdown": 100,
     }
