@@ -30,6 +30,10 @@ struct Compiled {
   // How many times longer than a tile compiler's this code may rightly run. Passing the
   // simulator's step limit is a hang only where that leaves no excuse.
   int64_t slowdown = 1;
+  // For the prover, where the code has asynchronous operations: the program at the tile level, as
+  // `ir::encode` gives it or as Triton prints it.
+  std::string encodedPipeline;
+  std::string ttgir;
 };
 
 // A kernel that does not fit the chip is `rejected`, and a pass that breaks the program's types or
