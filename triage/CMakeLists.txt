@@ -1,6 +1,7 @@
 tilefuzz_library(triage
-  SOURCES bisect.cpp blame.cpp describe.cpp executors.cpp exports.cpp histories.cpp judge.cpp
+  SOURCES bisect.cpp blame.cpp describe.cpp diff.cpp executors.cpp histories.cpp judge.cpp
           jury.cpp outcome.cpp setup.cpp shrink.cpp work_tree.cpp
   DEPENDS tilefuzz::gpu tilefuzz::oracle tilefuzz::reducer tilefuzz::sim tilefuzz::targets)
 tilefuzz_link_llvm(tilefuzz_triage support)
 target_compile_definitions(tilefuzz_triage PRIVATE TILEFUZZ_VERSION="${PROJECT_VERSION}")
+include(export/sources.cmake)

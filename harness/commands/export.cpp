@@ -1,47 +1,37 @@
 // tilefuzz export
 
+#include "triage/export/export.h"
+
 #include "diagnostic/file.h"
 #include "harness/bad_input.h"
 #include "harness/evidence.h"
 #include "harness/output.h"
 #include "harness/setup_flags.h"
-#include "triage/describe.h"
-#include "triage/exports.h"
 
 namespace tilefuzz::harness {
 namespace {
 
-// A test must not claim what we have not seen.
-void checkRight(const triage::Setup& setup, const std::string& target, const ir::Kernel& kernel) {
-  triage::Setup good = setup;
-  good.target = target;
-  good.faults.clear();
-  const triage::Outcome outcome = require(triage::makeJudge(good)).examine(kernel).outcome;
-  if (outcome.verdict() != Verdict::Match)
-    refuse("the program does not match on {}{}: {}", target,
-           setup.faults.empty() ? "" : " with no fault", triage::headline(outcome.judgement));
-}
-
 int exportMain(const Arguments& arguments) {
-  const bool asLit = arguments.choice("as", {"lit", "issue"}) == 0;
-  const std::optional<std::string> good = arguments.text("good");
-  if (good && !asLit) refuse("--good goes with '--as lit'");
+  constexpr std::array kForms = {triage::exportLit, triage::exportIssue};
+  const auto write = kForms[*arguments.choice("as", {"lit", "issue"})];
   const std::string& input = arguments.files.front();
   const std::optional<std::string> output = outputApartFrom(arguments, input);
   const triage::Setup setup = setupFrom(arguments);
-  triage::Judge judge = require(triage::makeJudge(setup));
-  const triage::Case failure = examineFailure(input, judge, "export");
-  for (const ir::Parameter& parameter : failure.kernel.parameters)
-    if (!parameter.initializer.path.empty())
-      fmt::print(stderr, "note: it needs the file {} beside it\n", parameter.initializer.path);
-  if (asLit && (good || !setup.faults.empty()))
-    checkRight(setup, good.value_or(setup.target), failure.kernel);
+  triage::Subject subject{setup, require(triage::makeJudge(setup))};
+  subject.failure = examineFailure(input, subject.judge, "export");
+  subject.good =
+      require(triage::findGoodCompiler(setup, arguments.text("good"), subject.failure.kernel));
+  subject.blame = triage::blame(subject.judge, subject.failure);
 
-  const triage::Blame blame = triage::blame(judge, failure);
-  const std::string text = asLit ? triage::exportLit(setup, failure, blame, good)
-                                 : triage::exportIssue(setup, judge, failure, blame);
-  if (output) require(writeFile(*output, text));
-  print(arguments, output ? "" : text, json::Object{{"text", jsonText(text)}});
+  const triage::Export result = require(write(subject));
+  json::Array notes;
+  for (const std::string& note : result.notes) {
+    fmt::print(stderr, "note: {}\n", note);
+    notes.push_back(jsonText(note));
+  }
+  if (output) require(writeFile(*output, result.text));
+  print(arguments, output ? "" : result.text,
+        json::Object{{"text", jsonText(result.text)}, {"notes", std::move(notes)}});
   return kExitClean;
 }
 
@@ -53,7 +43,7 @@ Command exportCommand() {
           .summary = "Write a failing program as a test or a bug report",
           .example = "examples/running_sum.tile --target triton@3.6.0 --as issue",
           .flags = {{{"as", "FORM", "lit or issue", Flag::Use::Required},
-                     {"good", "TARGET", "For lit: a compiler that gets it right"},
+                     {"good", "TARGET", "A compiler that gets it right, to check the test against"},
                      {"output,o", "FILE", "Write it here (default: print it)"}},
                     targetFlags(),
                     executorFlags()},

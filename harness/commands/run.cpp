@@ -9,6 +9,7 @@
 #include "harness/setup_flags.h"
 #include "ir/parser.h"
 #include "triage/describe.h"
+#include "triage/diff.h"
 
 namespace tilefuzz::harness {
 namespace {
@@ -16,6 +17,11 @@ namespace {
 struct Account {
   Judgement judgement;
   json::Object object;
+  std::string diff;  // What the blamed pass did, if that was asked for.
+
+  [[nodiscard]] std::string text() const {
+    return triage::describe(judgement) + (diff.empty() ? "" : "\n" + diff);
+  }
 };
 
 Account judgeFile(const std::string& path, const Arguments& arguments, const triage::Setup& setup,
@@ -31,14 +37,19 @@ Account judgeFile(const std::string& path, const Arguments& arguments, const tri
     if (const auto built = judge.build(tested.kernel, tested.expectation))
       addSanitizer(judgement, setup, built->code, built->launch);
   json::Object object = jsonOf(tested.outcome, judgement);
+  std::string diff;
   if (!arguments.has("no-blame")) {
     const triage::Blame blame = triage::blame(judge, tested);
     triage::addBlame(judgement, blame);
     object["blame"] = blame.culprit;
+    if (arguments.has("diff")) {
+      diff = triage::describeEffect(triage::effectOf(judge, tested, blame.culprit), blame.culprit);
+      object["diff"] = jsonText(diff);
+    }
   }
   if (!setup.source)
     judgement.evidence.emplace_back("shrink", triage::commandFor("reduce", path, setup));
-  return {judgement, std::move(object)};
+  return {judgement, std::move(object), diff};
 }
 
 // A finding matters most, and a file that was not judged least.
@@ -54,7 +65,7 @@ int runMany(const Arguments& arguments, const triage::Setup& setup, triage::Judg
     Account account;
     try {
       account = judgeFile(path, arguments, setup, judge);
-      if (!arguments.has("json")) fmt::print("{}: {}", path, triage::describe(account.judgement));
+      if (!arguments.has("json")) fmt::print("{}: {}", path, account.text());
     } catch (const BadInput& error) {
       printError(error.what());
       account = {badInput(error.what()), jsonOf(badInput(error.what()))};
@@ -71,11 +82,13 @@ int runMany(const Arguments& arguments, const triage::Setup& setup, triage::Judg
 int run(const Arguments& arguments) {
   if (std::ranges::any_of(arguments.files, campaign::isArchive)) return runPacks(arguments);
   if (arguments.has("output")) refuse("--output names the verdicts of a pack, and there is none");
+  if (arguments.has("diff") && arguments.has("no-blame"))
+    refuse("--diff shows the blamed pass, so it cannot go with --no-blame");
   const triage::Setup setup = setupFrom(arguments);
   triage::Judge judge = require(triage::makeJudge(setup));
   if (arguments.files.size() > 1) return runMany(arguments, setup, judge);
   Account account = judgeFile(arguments.files.front(), arguments, setup, judge);
-  print(arguments, triage::describe(account.judgement), std::move(account.object));
+  print(arguments, account.text(), std::move(account.object));
   return exitStatusOf(account.judgement.verdict);
 }
 
@@ -91,6 +104,7 @@ Command runCommand() {
                 executorFlags(),
                 {{"source", "FILE", "Judge this kernel of your own against the program's answer"},
                  {"no-blame", "", "Do not look for the pass at fault"},
+                 {"diff", "", "Show how the pass at fault changes the code"},
                  kSanitizeFlag},
                 {{"output,o", "FILE", "For a pack: its verdicts (default: PACK.verdicts)"},
                  {"jobs,j", "N", "For a pack: worker processes (default: one for each core)"}}},

@@ -1,0 +1,26 @@
+// What all forms say about a failure.
+#pragma once
+
+#include <string>
+
+#include "triage/export/export.h"
+
+namespace tilefuzz::triage {
+
+// "triton 3.6.0", or "builtin 0.1.0 with the fault eager-ternary".
+[[nodiscard]] std::string compilerName(const Setup& setup, const Judge& judge);
+[[nodiscard]] std::string archOf(const ir::Kernel& kernel);
+
+// The verdict with its evidence and the blame, as `run` prints it.
+[[nodiscard]] std::string accountOf(const Subject& subject);
+
+// Whether the simulator alone does not see the failure.
+[[nodiscard]] bool needsGpu(const Case& failure);
+// The `tilefuzz run` that gives the file at `path` to that compiler.
+[[nodiscard]] std::string replayCommand(const Setup& setup, const Case& failure,
+                                        const std::string& path);
+
+// For a form that holds the program's text, and not its inputs.
+void noteInputFiles(const ir::Kernel& kernel, Export& result);
+
+}  // namespace tilefuzz::triage
