@@ -25,7 +25,7 @@ using launch::Access::Out;
 // clang-format off
 constexpr auto kPrivateOps = std::to_array<Weighted<Op>>({
     {Op::AtomicAdd, 4}, {Op::AtomicMin, 2}, {Op::AtomicMax, 2}, {Op::AtomicAnd, 2},
-    {Op::AtomicOr, 2}, {Op::AtomicXor, 2}, {Op::AtomicExch, 3}, {Op::AtomicCas, 4}});
+    {Op::AtomicOr, 2}, {Op::AtomicXor, 2}, {Op::AtomicExch, 4}, {Op::AtomicCas, 4}});
 constexpr auto kCommutingOps = std::to_array<Weighted<Op>>({
     {Op::AtomicAdd, 10}, {Op::AtomicMin, 2}, {Op::AtomicMax, 2}, {Op::AtomicAnd, 2},
     {Op::AtomicOr, 2}, {Op::AtomicXor, 2}});

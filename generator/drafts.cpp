@@ -32,6 +32,14 @@ ir::Kernel draft(Random& random, const ir::Capabilities& capabilities) {
   return dropUnused(enlargeBuffers(b.finish()));
 }
 
+ir::Kernel sketch(Random& random, const ir::Capabilities& capabilities) {
+  const ir::Kernel launch = drawLaunch(random, capabilities);
+  Builder b(random, drawSketchPlan(random, capabilities, launch.threads), launch, Facts(launch));
+  for (int left = random.pick({1, 1, 2}); left > 0 && !b.isFull(); --left) writeTileMotif(b);
+  drain(b);
+  return dropUnused(enlargeBuffers(b.finish()));
+}
+
 Judged<Test> accept(const ir::Kernel& kernel, const ir::Capabilities& capabilities) {
   if (const auto problem = ir::verify(kernel)) return refusal("malformed", problem->message);
   ir::Capabilities limits = capabilities;

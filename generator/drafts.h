@@ -10,6 +10,8 @@ namespace tilefuzz::generator {
 
 // A program that is written from nothing.
 [[nodiscard]] ir::Kernel draft(Random& random, const ir::Capabilities& capabilities);
+// Likewise, but of only one or two motifs on large tiles. The capabilities must have tiles.
+[[nodiscard]] ir::Kernel sketch(Random& random, const ir::Capabilities& capabilities);
 
 // The final check: the verifier, the capabilities and the interpreter, which must also find that
 // enough of the program matters.

@@ -18,10 +18,13 @@ namespace tilefuzz::generator {
 namespace {
 
 constexpr double kIdiomShare = 0.2;
+// Of the other programs. A sketch is cheap, and in one a common bug seldom hides a rare one.
+constexpr double kSketchShare = 0.4;
 constexpr auto kMutationsOfIdiom = std::to_array<Weighted<int>>({{3, 2}, {4, 3}, {5, 3}, {7, 2}});
 constexpr auto kMutationsOfGiven = std::to_array<Weighted<int>>({{1, 4}, {2, 3}, {4, 1}});
 constexpr int kTriesPerMutation = 8;
 constexpr int kMostDrafts = 64;
+constexpr int kMostSketches = 8;
 // A mutation may not make a program costlier than this, unless it was already.
 constexpr int64_t kMostInstructions = 400;
 
@@ -67,6 +70,10 @@ Test generateTest(uint64_t seed, const ir::Capabilities& capabilities) {
   Random random(seed);
   if (random.chance(kIdiomShare))
     if (std::optional<Test> test = mutateIdiom(random, capabilities)) return std::move(*test);
+  if (capabilities.has(Feature::Rank1) && random.chance(kSketchShare))
+    for (int i = 0; i < kMostSketches; ++i)
+      if (Judged<Test> test = accept(sketch(random, capabilities), capabilities))
+        return std::move(*test);
   for (int i = 0; i < kMostDrafts; ++i)
     if (Judged<Test> test = accept(draft(random, capabilities), capabilities))
       return std::move(*test);

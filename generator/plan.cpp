@@ -45,6 +45,8 @@ constexpr auto kElementCounts = std::to_array<Weighted<int>>({{1, 4}, {2, 5}, {3
 constexpr auto kRanks = std::to_array<Weighted<int>>({{1, 30}, {2, 55}, {3, 10}, {4, 5}});
 constexpr auto kCellsPerThread = std::to_array<Weighted<int>>({
     {1, 44}, {2, 62}, {4, 64}, {8, 26}, {16, 3}, {32, 1}});
+constexpr auto kCellsPerThreadInSketch = std::to_array<Weighted<int>>({
+    {1, 1}, {2, 1}, {4, 5}, {8, 6}, {16, 3}});
 // How many times a shape is halved from the largest that the plan allows.
 constexpr auto kHalvings = std::to_array<Weighted<int>>({{0, 30}, {1, 4}, {2, 2}, {3, 1}, {5, 1}});
 
@@ -62,6 +64,7 @@ constexpr std::array kOdds = {
 
 constexpr int kFewestStatements = 7;
 constexpr int kMostStatements = 24;
+constexpr int kStatementsOfSketch = 7;
 constexpr int kShapesPerPlan = 3;
 constexpr int64_t kMostCells = 4096;
 
@@ -96,6 +99,17 @@ Shape drawShape(Random& random, const Plan& plan) {
   return shape;
 }
 
+void drawShapes(Random& random, Plan& plan, int threads, int cellsPerThread) {
+  const int64_t lanes = std::bit_floor(static_cast<unsigned>(threads));
+  plan.maxCells = std::min(lanes * cellsPerThread, kMostCells);
+  if (plan.limits.has(Feature::Rank1))
+    for (int i = 0; i < kShapesPerPlan; ++i) plan.shapes.push_back(drawShape(random, plan));
+}
+
+void drawOdds(Random& random, Plan& plan) {
+  for (const auto& [share, chance] : kOdds) plan.odds.push_back(random.chance(share) ? chance : 0);
+}
+
 }  // namespace
 
 Plan drawPlan(Random& random, const ir::Capabilities& capabilities, int threads) {
@@ -103,12 +117,23 @@ Plan drawPlan(Random& random, const ir::Capabilities& capabilities, int threads)
   plan.limits.forms = drawForms(random, capabilities.forms);
   for (int count = random.draw(kElementCounts); count > 0; --count)
     plan.elements.push_back(drawElement(random, capabilities));
-  const int64_t lanes = std::bit_floor(static_cast<unsigned>(threads));
-  plan.maxCells = std::min(lanes * random.draw(kCellsPerThread), kMostCells);
-  if (plan.limits.has(Feature::Rank1))
-    for (int i = 0; i < kShapesPerPlan; ++i) plan.shapes.push_back(drawShape(random, plan));
+  drawShapes(random, plan, threads, random.draw(kCellsPerThread));
   plan.statements = static_cast<int>(random.between(kFewestStatements, kMostStatements));
-  for (const auto& [share, chance] : kOdds) plan.odds.push_back(random.chance(share) ? chance : 0);
+  drawOdds(random, plan);
+  return plan;
+}
+
+Plan drawSketchPlan(Random& random, const ir::Capabilities& capabilities, int threads) {
+  Plan plan{.limits = capabilities, .statements = kStatementsOfSketch, .salt = random.next()};
+  plan.limits.forms = capabilities.forms.without(ir::scalarLevel());
+  if (random.coin()) plan.limits.forms.erase(Feature::RaggedTile);
+  // Each width has code of its own for vectors, so the rare types get their turn.
+  const ElementType any = random.pick(kElementTypes);
+  plan.elements = {capabilities.has(any) && any != Bool && random.coin()
+                       ? any
+                       : drawElement(random, capabilities)};
+  drawShapes(random, plan, threads, random.draw(kCellsPerThreadInSketch));
+  drawOdds(random, plan);
   return plan;
 }
 

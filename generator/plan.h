@@ -32,6 +32,9 @@ struct Plan {
 };
 
 [[nodiscard]] Plan drawPlan(Random& random, const ir::Capabilities& capabilities, int threads);
+// For a few tile statements, which can afford tiles as large as those of real kernels.
+[[nodiscard]] Plan drawSketchPlan(Random& random, const ir::Capabilities& capabilities,
+                                  int threads);
 
 [[nodiscard]] int drawThreads(Random& random, const ir::Capabilities& capabilities);
 // A kernel with a launch and nothing else.

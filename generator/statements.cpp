@@ -46,6 +46,15 @@ void reduceTile(Builder& b) {
   result ? keep(b, *result) : b.fail();
 }
 
+// Broadcasts, transposes and lookups, each of which ties the layouts of two tiles together.
+void rearrange(Builder& b) {
+  const Expr start = startingValue(b);
+  const std::optional<Expr> result = b.uniformIf(true, [&] {
+    return rearrangeTile(b, start.is(Op::Load) && b.random().coin() ? b.let(start) : start);
+  });
+  result ? keep(b, *result) : b.fail();
+}
+
 // Compilers follow which positions of a tile are consecutive, aligned or equal, through arithmetic
 // like this.
 void groupPositions(Builder& b) {
@@ -109,16 +118,42 @@ constexpr auto kMotifs = std::to_array<Choice<Motif>>({
     {overwriteMemory, 10, 0.7, Op::Shared},
     {presetShared, 8, 0.3, Op::Shared},
     {combineWindow, 10, 0.35, Op::Shared},
-    {accessThroughViews, 10, 0.4, Op::View},
+    {accessThroughViews, 11, 0.45, Op::View},
     {sharedOnBothSides, 9, 0.35, Op::Shared},
 
-    {privateAtomic, 16, 0.45, Op::Load},
+    {privateAtomic, 18, 0.5, Op::Load},
     {contendedAtomic, 12, 0.4, Op::Load},
     {storeByTicket, 18, 0.38, Feature::Unordered},
     {reduceTile, 12, 0.5, Feature::Rank1},
     {groupPositions, 8, 0.3, Feature::Rank1},
     {matrixProduct, 12, 0.35, Op::Dot},
 });
+
+// Loops, shared buffers and broadcasts lead, as they do in public reports of tile compilers.
+constexpr auto kTileMotifs = std::to_array<Choice<Motif>>({
+    {compute, 4},
+    {rearrange, 12},
+    {assignVariable, 2, 1, Op::Var},
+    {loop, 5, 1, Op::For},
+    {whileLoop, 2, 1, Op::While},
+    {pipeline, 10, 1, ir::HintKind::Stages},
+    {passThroughShared, 4, 1, Op::Shared},
+    {presetShared, 6, 1, Op::Shared},
+    {combineWindow, 5, 1, Op::Shared},
+    {accessThroughViews, 6, 1, Op::View},
+    {privateAtomic, 5, 1, Op::Load},
+    {contendedAtomic, 2, 1, Op::Load},
+    {storeByTicket, 5, 1, Feature::Unordered},
+    {reduceTile, 3},
+    {streamingReduction, 2, 1, Op::For},
+    {matrixProduct, 5, 1, Op::Dot},
+});
+
+template <size_t Size>
+void writeOneOf(Builder& b, const std::array<Choice<Motif>, Size>& motifs) {
+  for (int i = 0; i < kTries; ++i)
+    if (b.attempt([&] { b.choose(motifs)(b); })) return;
+}
 
 // The values of the current scope that nothing has read, the largest first.
 std::vector<Expr> takePending(Builder& b) {
@@ -159,10 +194,9 @@ void keep(Builder& b, const Expr& value) {
   b.let(value);
 }
 
-void writeMotif(Builder& b) {
-  for (int i = 0; i < kTries; ++i)
-    if (b.attempt([&] { b.choose(kMotifs)(b); })) return;
-}
+void writeMotif(Builder& b) { writeOneOf(b, kMotifs); }
+
+void writeTileMotif(Builder& b) { writeOneOf(b, kTileMotifs); }
 
 void writeBody(Builder& b) {
   if (b.isFull()) return b.position() == 0 ? compute(b) : void();

@@ -10,6 +10,8 @@ using Motif = void(Builder&);
 
 // One motif of any kind.
 void writeMotif(Builder& b);
+// One of those for which a tile compiler has lowerings of its own.
+void writeTileMotif(Builder& b);
 // The few that a branch, a loop or a function holds.
 void writeBody(Builder& b);
 // A grown value.

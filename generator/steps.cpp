@@ -242,7 +242,7 @@ constexpr auto kSteps = std::to_array<Choice<Step>>({
     {reinterpret, 5, 0.2, Op::Bitcast},
     {compare, 3, 0.5},
     {choose, 9, 0.75},
-    {approximate, 14, 0.35},
+    {approximate, 16, 0.42},
     {lookUp, 6, 0.5, Op::Load},
     {addGuardedLoad, 5, 0.45, Op::Load},
     {applyIdentity, 14, 0.55},

@@ -104,6 +104,16 @@ std::optional<Expr> spread(Builder& b, const Expr& tile) {
                 onAxis(line, axis, tile.type().rank() + 1));
 }
 
+// The tile meets a row or a column, as it meets a bias or a scale.
+std::optional<Expr> withLine(Builder& b, const Expr& tile) {
+  const int rank = tile.type().rank();
+  if (rank < 2 || isBool(tile)) return std::nullopt;
+  const auto axis = static_cast<int>(b.random().coin() ? rank - 1 : b.random().between(0, rank - 1));
+  const Expr line = fullOperand(b, Type::value(tile.element(), {tile.shape()[axis]}));
+  return binary(b.random().pick({Op::Add, Op::Sub, Op::Mul, Op::Max}), tile,
+                axis + 1 == rank ? line : onAxis(line, axis, rank));
+}
+
 // A short table along one axis, which repeats or holds for a group, as scales and biases do.
 std::optional<Expr> tabled(Builder& b, const Expr& tile) {
   const int axis = drawAxis(b, tile);
@@ -130,7 +140,8 @@ constexpr auto kTileSteps = std::to_array<Choice<Step>>({
     {combineAlongAxis, 12, 0.8},
     {partOf, 3, 0.5, Feature::TilePart},
     {shuffled, 2, 0.3, Feature::TilePart},
-    {tabled, 4, 0.5, Feature::TilePart},
+    {tabled, 6, 0.6, Feature::TilePart},
+    {withLine, 10, 0.8, Feature::Broadcast},
     {spread, 5, 0.7, Feature::Broadcast},
 });
 

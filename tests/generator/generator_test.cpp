@@ -85,6 +85,25 @@ TEST(Generator, FewDraftsAreRefused) {
   EXPECT_LE(refused, kDrafts / 20);
 }
 
+TEST(Generator, SketchesAreShortAndGiveEachThreadAVector) {
+  uint64_t accepted = 0;
+  uint64_t dense = 0;
+  uint64_t statements = 0;
+  for (uint64_t seed = 0; seed < kSeeds; ++seed) {
+    Random random(seed);
+    const ir::Kernel kernel = sketch(random, {});
+    if (!accept(kernel, {})) continue;
+    ++accepted;
+    statements += ir::countStatements(kernel);
+    dense += ir::contains(kernel.body, [&](const ir::Node& node) {
+      return node.type().isTile() && ir::cellCount(node.shape()) >= 4 * kernel.threads;
+    });
+  }
+  EXPECT_GE(accepted, kSeeds * 3 / 4);
+  EXPECT_GE(dense, accepted / 2);
+  EXPECT_LE(statements, 8 * accepted);
+}
+
 TEST(Generator, CoversTheLanguage) {
   std::map<std::string, double> shares = sharesOfForms(programs(3000));
   for (const ir::Form form : ir::allForms()) EXPECT_GE(shares[form.name()], 0.01) << form.name();
