@@ -1,18 +1,20 @@
 """The worker for CuTe DSL. It needs no GPU, no driver and no torch."""
 
+import inspect
 import os
 import re
 import tempfile
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 import cutlass
 import cutlass.cute as cute
-from cutedsl_errors import pipeline_failure, trace_failure
+from cutedsl_errors import PACKAGE, pipeline_failure, trace_failure
 from cutedsl_host import prepare_call
 from cutedsl_launch import describe_launch
 from cutlass.base_dsl.compiler import Compiler
@@ -139,6 +141,23 @@ def compile_kernel(request: Message) -> Message:
     raise NoCode("not-compiled", "cute.compile returned without running its passes")
 
 
+def remembering(get_frame_info: Callable[..., Any]) -> Callable[..., Any]:
+    """The DSL looks up the source line of each operation, mostly one of a few of its own."""
+    known: dict[tuple[str, int, int], Any] = {}
+
+    def look_up(frame: Any, *arguments: Any, **keywords: Any) -> Any:
+        is_own = isinstance(frame, FrameType) and frame.f_code.co_filename.startswith(PACKAGE)
+        if arguments or keywords or not is_own:
+            return get_frame_info(frame, *arguments, **keywords)
+        key = (frame.f_code.co_filename, frame.f_code.co_firstlineno, frame.f_lasti)
+        if key not in known:
+            known[key] = get_frame_info(frame)
+        return known[key]
+
+    return look_up
+
+
 if __name__ == "__main__":
+    inspect.getframeinfo = remembering(inspect.getframeinfo)
     warnings.simplefilter("ignore")
     serve(describe, compile_kernel)

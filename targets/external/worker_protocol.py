@@ -1,5 +1,6 @@
 """The worker's side of the protocol that docs/workers.md describes."""
 
+import gc
 import hashlib
 import json
 import os
@@ -100,6 +101,9 @@ def serve(describe: Callable[[], Message], compile_kernel: Callable[[Message], M
     answers = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
+    # Or the collector would walk all that was imported, and each syntax tree many times.
+    gc.freeze()
+    gc.set_threshold(100_000)
     for line in requests:
         request = json.loads(line)
         if request["request"] == "hello":

@@ -1,6 +1,5 @@
 """The worker that compiles TileLang kernels."""
 
-import gc
 import os
 from functools import cache
 from importlib import metadata
@@ -85,6 +84,4 @@ def compile_kernel(request: Message) -> Message:
 
 
 if __name__ == "__main__":
-    # Or each full collection would walk all of torch.
-    gc.freeze()
     serve(describe, compile_kernel)

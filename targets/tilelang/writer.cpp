@@ -14,7 +14,7 @@ namespace tilefuzz::targets::tilelang {
 using namespace ir;
 
 // The time of layout inference grows with the square of their number.
-constexpr int kMostFragments = 12;
+constexpr int kMostFragments = 8;
 
 std::string dtypeOf(ElementType element) {
   if (element == ElementType::Bool) return "T.bool";
