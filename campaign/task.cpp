@@ -27,7 +27,7 @@ Judgement unreadable(const Error& error) {
 Failure failureOf(const Case& failing, const triage::Blame& blame) {
   Judgement judgement = triage::explain(failing.outcome);
   triage::addBlame(judgement, blame);
-  return {.signature = triage::signatureOf(failing.outcome, blame.culprit),
+  return {.signature = triage::signatureOf(failing.outcome, blame),
           .verdict = judgement.verdict,
           .blame = blame.culprit,
           .report = triage::describe(judgement),
@@ -52,7 +52,7 @@ Tally tallyOf(const Case& tested) {
 
 // `blame` is asked only about a finding.
 Answer account(const Case& tested, std::string_view text,
-               const std::function<std::string()>& blame) {
+               const std::function<triage::Blame()>& blame) {
   Answer result{.judgement = tested.outcome.judgement,
                 .hash = llvm::xxh3_64bits(text),
                 .tally = tallyOf(tested)};
@@ -61,7 +61,7 @@ Answer account(const Case& tested, std::string_view text,
   if (verdict == Verdict::Rejected) result.failure = failureOf(tested, {kNoBlame});
   if (isFinding(verdict)) {
     const Stopwatch blaming;
-    result.failure = failureOf(tested, {blame()});
+    result.failure = failureOf(tested, blame());
     result.tally.addTime("blame", blaming.seconds());
   }
   return result;
@@ -111,7 +111,7 @@ Answer answer(const Import& import, triage::Judge& judge) {
   Answer result = account({entry.kernel, {}, entry.outcome}, ir::print(entry.kernel), [&] {
     const Case here = judge.examine(entry.kernel);
     if (isFinding(here.outcome.verdict())) return triage::locate(judge, here);
-    return std::string(entry.outcome.disagreement ? triage::kExecutors : kNoBlame);
+    return triage::Blame{std::string(entry.outcome.disagreement ? triage::kExecutors : kNoBlame)};
   });
   result.name = entry.name;
   return result;

@@ -50,13 +50,16 @@ Judged<Compiled> compileTo(const ir::Kernel& kernel, const Options& options, boo
                   fmt::format("the kernel needs {} bytes of shared memory, and {} has {}",
                               sharedBytes, options.arch, limit)});
 
-  const bool optimises = std::ranges::find(options.disabled, kLlvm) == options.disabled.end();
-  Result<BackendOutput> output =
-      runBackend(lowered->kernel, {options.arch, sharedBytes, optimises, stopsAtLlvm});
+  const auto isOn = [&](std::string_view pass) {
+    return std::ranges::count(options.disabled, pass) == 0;
+  };
+  Result<BackendOutput> output = runBackend(
+      lowered->kernel, {options.arch, sharedBytes, isOn(kLlvm), isOn(kNvptx), stopsAtLlvm});
   if (!output)
     return std::unexpected(Judgement{Verdict::CompilerCrash, "broken-module",
                                      "LLVM refused the module: " + output.error().message});
   if (output->optimised) lowered->changedBy.emplace_back(kLlvm);
+  if (isOn(kNvptx)) lowered->changedBy.emplace_back(kNvptx);
   return Compiled{
       .ptx = std::move(output->text),
       .launch = {.entry = kernel.name,

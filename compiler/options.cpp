@@ -25,7 +25,7 @@ Result<void> checkNames(std::string_view what, std::span<const std::string> give
 std::vector<std::string_view> passNames() {
   std::vector<std::string_view> names;
   for (const Pass* pass : allPasses()) names.push_back(pass->name);
-  names.push_back(kLlvm);
+  names.insert(names.end(), {kLlvm, kNvptx});
   return names;
 }
 

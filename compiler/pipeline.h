@@ -9,8 +9,10 @@
 
 namespace tilefuzz::compiler {
 
-// The name under which LLVM's optimiser is switched off like a pass.
+// The names under which LLVM's optimiser, and that of its code generator, are switched off like
+// passes.
 inline constexpr std::string_view kLlvm = "llvm";
+inline constexpr std::string_view kNvptx = "nvptx";
 
 [[nodiscard]] std::span<const Pass* const> allPasses();
 

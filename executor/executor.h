@@ -30,6 +30,11 @@ class Executor {
   // Code that does not parse, or that does not fit the launch, is `undefined` with the kind
   // "bad-input". Code that the executor cannot judge is `unsupported`.
   [[nodiscard]] virtual Judged<Runs> run(const Source& code, const launch::Launch& launch) = 0;
+  // Likewise, at this level of its assembler's optimiser, if it has one.
+  [[nodiscard]] virtual Judged<Runs> runAtLevel(const Source& code, const launch::Launch& launch,
+                                                int /*level*/) {
+    return run(code, launch);
+  }
 };
 
 }  // namespace tilefuzz::executor

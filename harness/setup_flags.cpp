@@ -4,6 +4,7 @@
 
 #include "campaign/campaign.h"
 #include "harness/bad_input.h"
+#include "targets/ptxas.h"
 #include "targets/registry.h"
 
 namespace tilefuzz::harness {
@@ -18,7 +19,8 @@ targets::Options::value_type parseOption(const std::string& text, const std::str
     refuse("--option takes NAME=VALUE, not '{}'", text);
   const std::string name = text.substr(0, equals);
   const std::string prefix = target.substr(0, target.find('@')) + ".";
-  const bool complete = name == targets::kArchOption || name.starts_with(prefix);
+  const bool complete = name == targets::kArchOption || name == targets::kPtxasLevelOption ||
+                        name.starts_with(prefix);
   return {complete ? name : prefix + name, text.substr(equals + 1)};
 }
 

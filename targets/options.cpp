@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "diagnostic/unknown_name.h"
+#include "targets/ptxas.h"
 
 namespace tilefuzz::targets {
 
@@ -24,6 +25,8 @@ Result<void> checkOptions(const Options& options, std::string_view target,
   for (const auto& [key, value] : options) {
     if (key == kArchOption && !chipNumber(value))
       return failure("'{}' names no chip; they are written as in {}", value, kDefaultArch);
+    if (key == kPtxasLevelOption && !parsePtxasLevel(value))
+      return failure("{} takes 0 to {}, not '{}'", key, kHighestPtxasLevel, value);
     const bool foreign = key.contains('.') && key.substr(0, key.find('.')) != target;
     if (foreign || key == kArchOption || key == kPtxasOption) continue;
     auto info = std::ranges::find(table, key, &OptionInfo::key);

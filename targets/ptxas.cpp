@@ -9,6 +9,12 @@ namespace tilefuzz::targets {
 
 namespace fs = std::filesystem;
 
+std::optional<int> parsePtxasLevel(std::string_view value) {
+  for (int level = 0; level <= kHighestPtxasLevel; ++level)
+    if (value == std::to_string(level)) return level;
+  return std::nullopt;
+}
+
 Result<std::string> installPtxas(const std::string& release) {
   const auto [major, minor, patch] = Version::parse(release).value_or(Version{}).numbers;
   if (major < 12) return failure("ptxas {} is too old: PyPI has it from 12.0 on", release);

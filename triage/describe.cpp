@@ -1,5 +1,6 @@
 #include "triage/describe.h"
 
+#include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
@@ -42,6 +43,15 @@ void addBlame(Judgement& judgement, const Blame& blame) {
   judgement.evidence.emplace_back("blame", blame.culprit);
   if (!blame.accomplices.empty())
     judgement.evidence.emplace_back("needs", llvm::join(blame.accomplices, ", "));
+  const PtxasLevels& levels = blame.levels;
+  if (levels.wrong.empty()) return;
+  std::string line = fmt::format("fails at -O{}", fmt::join(levels.wrong, ", -O"));
+  if (!levels.right.empty())
+    line += fmt::format("; right at -O{}", fmt::join(levels.right, ", -O"));
+  judgement.evidence.emplace_back("ptxas", line);
+  if (levels.convict() && !levels.vouched)
+    judgement.evidence.emplace_back(
+        "note", "the simulator cannot check this PTX; a race in it could also show so");
 }
 
 std::string describeEvidence(const std::string& label, const std::string& line) {

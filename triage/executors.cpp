@@ -25,9 +25,10 @@ struct Attempt {
 };
 
 Attempt attempt(executor::Executor& executor, const Source& code, const launch::Launch& launch,
-                const Check& check, Outcome& outcome) {
+                const Check& check, Outcome& outcome, std::optional<int> level = std::nullopt) {
   const Stopwatch stopwatch;
-  const Judged<executor::Runs> runs = executor.run(code, launch);
+  const Judged<executor::Runs> runs =
+      level ? executor.runAtLevel(code, launch, *level) : executor.run(code, launch);
   Attempt result{{std::string(executor.name())}, runs.has_value()};
   outcome.seconds[result.opinion.executor] = stopwatch.seconds();
   if (!runs) {
@@ -85,9 +86,9 @@ Outcome Executors::run(const Source& code, const launch::Launch& launch, const C
                        const Conditions& conditions) const {
   Outcome outcome;
   const auto onGpu = [&] {
-    Attempt result = attempt(*gpu, code, launch, check, outcome);
+    Attempt result = attempt(*gpu, code, launch, check, outcome, conditions.ptxasLevel);
     for (int tries = 1; tries < conditions.gpuTries && result.verdict() == Verdict::Match; ++tries)
-      result = attempt(*gpu, code, launch, check, outcome);
+      result = attempt(*gpu, code, launch, check, outcome, conditions.ptxasLevel);
     return result;
   };
   Attempt first = simulator ? attempt(*simulator, code, launch, check, outcome) : onGpu();

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "executor/executor.h"
 #include "triage/outcome.h"
@@ -17,6 +18,7 @@ struct Conditions {
   bool spareGpu = false;   // Leave it out where the simulator can judge.
   int gpuTries = 1;        // While it matches.
   int64_t rightSteps = 0;  // What the interpreter took, if it ran.
+  std::optional<int> ptxasLevel;
 };
 
 struct Executors {

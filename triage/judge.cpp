@@ -3,6 +3,7 @@
 #include "launch/supply.h"
 #include "oracle/compare.h"
 #include "oracle/interpreter.h"
+#include "targets/ptxas.h"
 #include "triage/stopwatch.h"
 
 namespace tilefuzz::triage {
@@ -27,6 +28,10 @@ Executable executableOf(const targets::Compiled& compiled, const oracle::Expecta
   return built;
 }
 
+std::optional<int> ptxasLevelOf(const ir::Kernel& kernel) {
+  return targets::parsePtxasLevel(kernel.option(targets::kPtxasLevelOption).value_or(""));
+}
+
 }  // namespace
 
 Case Judge::examine(const ir::Kernel& kernel,
@@ -37,7 +42,8 @@ Case Judge::examine(const ir::Kernel& kernel,
   const double interpretSeconds = stopwatch.seconds();
   if (expectation) {
     result.expectation = std::move(*expectation);
-    result.outcome = compiled ? execute(*compiled, result.expectation, {})
+    result.outcome = compiled ? execute(*compiled, result.expectation,
+                                        {.ptxasLevel = ptxasLevelOf(result.kernel)})
                               : judge(result.kernel, result.expectation, {}, {});
   } else {
     result.outcome.judgement = expectation.error();
@@ -78,6 +84,7 @@ Outcome Judge::judge(const ir::Kernel& kernel, const oracle::Expectation& expect
   const Stopwatch stopwatch;
   const Judged<targets::Compiled> compiled = compile(kernel, disabled);
   const double compileSeconds = stopwatch.seconds();
+  conditions.ptxasLevel = ptxasLevelOf(kernel);
   Outcome outcome = execute(compiled, expectation, conditions);
   outcome.seconds["compile"] = compileSeconds;
   return outcome;

@@ -17,7 +17,7 @@ struct Request {
 
 std::optional<size_t> Jury::firstYes(std::span<const reducer::Candidate> candidates) {
   jurors_.resize(std::max(jurors_.size(), candidates.size()));
-  for (size_t position = 1; position < candidates.size(); ++position) {
+  for (size_t position = 1; makeQuestion_ && position < candidates.size(); ++position) {
     std::optional<process::Child>& juror = jurors_[position];
     if (!juror)
       if (auto child = process::Child::fork([this](auto& channel) { return serve(channel); }))
@@ -38,19 +38,19 @@ std::optional<size_t> Jury::firstYes(std::span<const reducer::Candidate> candida
         juror.reset();
     }
     // What a juror could not answer is asked here, so that the result never depends on their fate.
-    if (!first && (answer ? *answer : question_(own_, candidates[position]))) first = position;
+    if (!first && (answer ? *answer : own_(candidates[position]))) first = position;
   }
   return first;
 }
 
 int Jury::serve(process::Channel& channel) const {
-  Result<Judge> judge = makeJudge_();
-  if (!judge) return 1;
+  const Result<reducer::Predicate> question = makeQuestion_();
+  if (!question) return 1;
   while (const std::optional<std::string> message = channel.receive()) {
     const auto request = process::decode<Request>(*message).value();
     ir::Kernel kernel = ir::parse({"candidate", request.program}).value();
     kernel.folder = request.folder;
-    channel.send(process::encode(question_(*judge, {kernel, oracle::interpret(kernel).value()})));
+    channel.send(process::encode((*question)({kernel, oracle::interpret(kernel).value()})));
   }
   return 0;
 }

@@ -1,4 +1,4 @@
-// Asks one question of several candidates at once, each in a process with a judge of its own.
+// Asks one question of several candidates at once, each in a process with compilers of its own.
 #pragma once
 
 #include <functional>
@@ -8,19 +8,17 @@
 
 #include "process/child.h"
 #include "reducer/reducer.h"
-#include "triage/judge.h"
 
 namespace tilefuzz::triage {
 
-using JudgeMaker = std::function<Result<Judge>()>;
-
 class Jury {
  public:
-  using Question = std::function<bool(Judge&, const reducer::Candidate&)>;
+  // Runs in each juror's process.
+  using QuestionMaker = std::function<Result<reducer::Predicate>()>;
 
-  // The first candidate of each round goes to `own`, in this process.
-  Jury(Judge& own, JudgeMaker makeJudge, Question question)
-      : own_(own), makeJudge_(std::move(makeJudge)), question_(std::move(question)) {}
+  // The first candidate of each round goes to `own`, in this process. With no maker, all do.
+  Jury(reducer::Predicate own, QuestionMaker makeQuestion)
+      : own_(std::move(own)), makeQuestion_(std::move(makeQuestion)) {}
 
   // The position of the first candidate for which the answer is yes.
   [[nodiscard]] std::optional<size_t> firstYes(std::span<const reducer::Candidate> candidates);
@@ -28,9 +26,8 @@ class Jury {
  private:
   [[nodiscard]] int serve(process::Channel& channel) const;
 
-  Judge& own_;
-  JudgeMaker makeJudge_;
-  Question question_;
+  reducer::Predicate own_;
+  QuestionMaker makeQuestion_;
   std::vector<std::optional<process::Child>> jurors_;
 };
 

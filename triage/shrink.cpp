@@ -1,59 +1,119 @@
 #include "triage/shrink.h"
 
 #include <algorithm>
+#include <memory>
+
+#include "targets/ptxas.h"
+#include "triage/jury.h"
 
 namespace tilefuzz::triage {
 namespace {
 
-// With these passes off, a failure's bug shows, or else it does not.
+using reducer::Candidate;
+
+// Under this variation a failure's bug shows, or else it does not.
 struct Probe {
-  targets::PassNames disabled;
+  Variation variation;
   bool fails = false;
 };
 
 // One probe keeps out the bugs of later passes than the suspects, and one those of all the others.
-std::vector<Probe> probesFor(const Blame& blame, const targets::Target& target) {
-  auto [culprit, suspects] = blame;
-  suspects.push_back(culprit);
+std::vector<Probe> passProbes(const Blame& blame, const targets::Target& target) {
+  targets::PassNames suspects = blame.accomplices;
+  suspects.push_back(blame.culprit);
   targets::PassNames later = target.passes();
   const auto last =
       std::find_first_of(later.rbegin(), later.rend(), suspects.begin(), suspects.end());
   if (last == later.rend()) return {};
   later.erase(later.begin(), last.base());
   suspects.insert(suspects.end(), later.begin(), later.end());
-  return {{later, true}, {suspects, false}};
+  return {{{later}, true}, {{suspects}, false}};
 }
+
+// The least level of ptxas that fails must stay the least.
+std::vector<Probe> probesFor(const Blame& blame, const targets::Target& target) {
+  std::vector<Probe> probes = passProbes(blame, target);
+  const PtxasLevels& levels = blame.levels;
+  if (levels.wrong.empty()) return probes;
+  const int least = levels.wrong.front();
+  if (least < targets::kHighestPtxasLevel) probes.push_back({{.ptxasLevel = least}, true});
+  if (levels.convict())
+    probes.push_back({{.ptxasLevel = least > 0 ? least - 1 : levels.right.front()}, false});
+  return probes;
+}
+
+// What a candidate must do to count as the same failure.
+class Likeness {
+ public:
+  Likeness(Bench& bench, const Case& failure, const Blame& blame)
+      : failure_(failure.outcome), probes_(probesFor(blame, bench.judge().target())) {
+    const Candidate original{failure.kernel, failure.expectation};
+    foresee(bench, {&original, 1});
+    std::erase_if(probes_, [&](const Probe& probe) { return !meets(bench, original, probe); });
+  }
+
+  void foresee(Bench& bench, std::span<const Candidate> round) const {
+    std::vector<Query> queries;
+    for (const auto& [kernel, expectation] : round) {
+      queries.push_back({kernel, expectation});
+      for (const Probe& probe : probes_) queries.push_back({kernel, expectation, probe.variation});
+    }
+    bench.foresee(failure_, queries);
+  }
+
+  [[nodiscard]] bool holds(Bench& bench, const Candidate& candidate) const {
+    return failsLike(bench.retry(failure_, {candidate.kernel, candidate.expectation}), failure_) &&
+           std::ranges::all_of(probes_,
+                               [&](const Probe& probe) { return meets(bench, candidate, probe); });
+  }
+
+ private:
+  [[nodiscard]] bool meets(Bench& bench, const Candidate& candidate, const Probe& probe) const {
+    const Query query{candidate.kernel, candidate.expectation, probe.variation};
+    return probe.fails == goesWrongLike(bench.retry(failure_, query), failure_);
+  }
+
+  const Outcome& failure_;
+  std::vector<Probe> probes_;
+};
 
 }  // namespace
 
-Shrunk shrink(Judge& judge, const Case& failure, const reducer::Options& options,
+Shrunk shrink(Bench& bench, const Case& failure, const reducer::Options& options,
               const JudgeMaker& makeJudge) {
-  const auto meets = [&](Judge& by, const reducer::Candidate& candidate, const Probe& probe) {
-    return probe.fails == goesWrongLike(by.retry(failure.outcome, candidate.kernel,
-                                                 candidate.expectation, probe.disabled),
-                                        failure.outcome);
+  const Blame suspected = blame(bench, failure);
+  const Likeness likeness(bench, failure, suspected);
+  const Jury::QuestionMaker makeQuestion = [&]() -> Result<reducer::Predicate> {
+    Result<Judge> made = makeJudge();
+    if (!made) return std::unexpected(made.error());
+    return [&likeness, judge = std::make_shared<Judge>(std::move(*made))](const Candidate& one) {
+      Bench own(*judge);
+      return likeness.holds(own, one);
+    };
   };
-  const Blame suspected = blame(judge, failure);
-  std::vector<Probe> probes = probesFor(suspected, judge.target());
-  const reducer::Candidate original{failure.kernel, failure.expectation};
-  std::erase_if(probes, [&](const Probe& probe) { return !meets(judge, original, probe); });
-
-  Jury jury(judge, makeJudge, [&](Judge& by, const reducer::Candidate& candidate) {
-    return failsLike(by.retry(failure.outcome, candidate.kernel, candidate.expectation),
-                     failure.outcome) &&
-           std::ranges::all_of(probes,
-                               [&](const Probe& probe) { return meets(by, candidate, probe); });
-  });
+  Jury jury([&](const Candidate& one) { return likeness.holds(bench, one); },
+            makeJudge ? makeQuestion : nullptr);
   const reducer::Reduction reduction = reducer::reduceInRounds(
-      failure.kernel, [&](auto round) { return jury.firstYes(round); }, options);
+      failure.kernel,
+      [&](std::span<const Candidate> round) {
+        likeness.foresee(bench, round);
+        return jury.firstYes(round);
+      },
+      options);
 
-  Case reduced = judge.examine(reduction.kernel);
+  // A failure that depends on timing may grow rarer as it shrinks.
+  Case reduced = bench.examine(reduction.kernel, kPatientGpuTries);
   if (!failsLike(reduced.outcome, failure.outcome))
     return {failure, suspected, reduction.queries, /*stopped=*/true};
-  // A failure that depends on timing may grow rarer as it shrinks.
-  Blame blamed = blame(judge, reduced);
+  Blame blamed = blame(bench, reduced);
   if (blamed.culprit == kUnrepeatable) blamed = suspected;
   return {std::move(reduced), std::move(blamed), reduction.queries, reduction.stopped};
+}
+
+Shrunk shrink(Judge& judge, const Case& failure, const reducer::Options& options,
+              const JudgeMaker& makeJudge) {
+  Bench bench(judge);
+  return shrink(bench, failure, options, makeJudge);
 }
 
 }  // namespace tilefuzz::triage

@@ -54,7 +54,7 @@ int64_t countInstructions(LLVMModuleRef module) {
 }  // namespace
 
 Result<BackendOutput> runBackend(const ir::Kernel& kernel, const Backend& backend) {
-  LLVMTargetMachineRef machine = machineFor(backend.arch, backend.optimises);
+  LLVMTargetMachineRef machine = machineFor(backend.arch, backend.generatorOptimises);
   const auto context = owned(LLVMContextCreate(), LLVMContextDispose);
   const auto module = owned(LLVMModuleCreateWithNameInContext(kernel.name.c_str(), context.get()),
                             LLVMDisposeModule);

@@ -16,6 +16,7 @@ struct Backend {
   std::string arch;
   int64_t sharedBytes = 0;
   bool optimises = true;
+  bool generatorOptimises = true;
   bool stopsAtLlvm = false;
 };
 

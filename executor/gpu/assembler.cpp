@@ -84,6 +84,7 @@ process::Command Assembler::command(const ptx::Module& module, const launch::Lau
   std::string arch = fmt::format("sm_{}", chip);
   if (std::ranges::count(module.targets, arch + "a") > 0) arch += "a";
   process::Command result{{ptxas, "-arch=" + arch, "/dev/stdin", "-o", "/dev/stdout"}, {kFastHeap}};
+  if (level) result.arguments.push_back(fmt::format("-O{}", *level));
   if (module.entries().size() > 1)
     result.arguments.push_back("--entry=" + launch.entry +
                                (withTwin ? "," + delayedName(launch.entry) : ""));

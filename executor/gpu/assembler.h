@@ -2,6 +2,7 @@
 // used: it takes a lock, so it does not scale with the cores.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "diagnostic/source.h"
@@ -13,6 +14,7 @@ namespace tilefuzz::executor::gpu {
 struct Assembler {
   std::string ptxas;  // Its path.
   int chip = 0;
+  std::optional<int> level;  // Of its optimiser, if not the default.
 
   // The job runs the kernel against each guard, and then its delayed twin, if it needs one.
   // PTX that ptxas refuses is bad input, or is unsupported if it is only too new. A crash of ptxas

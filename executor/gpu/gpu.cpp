@@ -18,12 +18,22 @@ class GpuExecutor final : public Executor {
   [[nodiscard]] int chip() const override { return device_.chip(); }
 
   [[nodiscard]] Judged<Runs> run(const Source& code, const launch::Launch& launch) override {
-    const Judged<Job> job = assembler_.prepare(code, launch, delayedRuns_);
+    return runWith(assembler_, code, launch);
+  }
+
+  [[nodiscard]] Judged<Runs> runAtLevel(const Source& code, const launch::Launch& launch,
+                                        int level) override {
+    return runWith({assembler_.ptxas, assembler_.chip, level}, code, launch);
+  }
+
+ private:
+  Judged<Runs> runWith(const Assembler& assembler, const Source& code,
+                       const launch::Launch& launch) {
+    const Judged<Job> job = assembler.prepare(code, launch, delayedRuns_);
     if (!job) return std::unexpected(job.error());
     return device_.run(*job);
   }
 
- private:
   DeviceProcess device_;
   Assembler assembler_;
   int delayedRuns_;

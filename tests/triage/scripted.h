@@ -23,7 +23,9 @@ class ScriptedTarget final : public targets::Target {
   [[nodiscard]] std::string name() const override { return "scripted"; }
   [[nodiscard]] targets::Identity identify() const override { return {name(), "1", "build"}; }
   [[nodiscard]] ir::Capabilities capabilities() const override { return {}; }
-  [[nodiscard]] targets::PassNames passes() const override { return {"a", "b", "c", "llvm"}; }
+  [[nodiscard]] targets::PassNames passes() const override {
+    return {"a", "b", "c", "llvm", "nvptx"};
+  }
   [[nodiscard]] targets::OptionTable optionTable() const override { return {}; }
   [[nodiscard]] Result<void> useSource(Source) override { return failure("it takes no source"); }
   [[nodiscard]] Result<void> check(const targets::Options&) const override { return {}; }
@@ -37,8 +39,11 @@ class ScriptedTarget final : public targets::Target {
     return targets::Compiled{fmt::format("{}\n{}", nameOf(verdict), ir::print(kernel))};
   }
 
+  // An earlier stage than PTX is reached without the code generator.
   Judged<std::string> emit(const ir::Kernel& kernel, targets::Stage,
                            const std::optional<targets::PassNames>&) override {
+    if (const auto compiled = compile(kernel, {"nvptx"}); !compiled)
+      return std::unexpected(compiled.error());
     return ir::print(kernel);
   }
 

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "tests/triage/scripted.h"
 #include "triage/describe.h"
 #include "triage/shrink.h"
@@ -75,12 +77,16 @@ TEST(Executors, MustAgreeOnUnknownCodeUnlessItAllowsSeveralAnswers) {
 
 TEST(Blame, NamesThePassAtWhichItFirstGoesWrong) {
   using Names = targets::PassNames;
-  const std::pair<Names, Blame> cases[] = {{{"a"}, {"a"}},
-                                           {{"c"}, {"c"}},
-                                           {{"a", "c"}, {"c", {"a"}}},
-                                           {{"b", "llvm"}, {"b", {"llvm"}}},
-                                           {{"llvm"}, {"llvm"}},
-                                           {{}, {"back-end"}}};
+  const std::pair<Names, Blame> cases[] = {
+      {{"a"}, {"a"}},
+      {{"c"}, {"c"}},
+      {{"a", "c"}, {"c", {"a"}}},
+      {{"b", "llvm"}, {"b", {"llvm"}}},
+      {{"llvm"}, {"llvm"}},
+      {{"nvptx"}, {"nvptx"}},
+      {{"llvm", "nvptx"}, {"nvptx", {"llvm"}}},
+      {{"a", "b", "llvm", "nvptx"}, {"b", {"a", "llvm", "nvptx"}}},
+      {{}, {"back-end"}}};
   for (const auto& [needed, expected] : cases) {
     Judge judge = scriptedJudge(
         [&](auto&, const IsOn& on) { return std::ranges::all_of(needed, on) ? Race : Match; });
@@ -95,13 +101,13 @@ TEST(Blame, SeesThroughALaterPassThatChangesTheSymptom) {
     if (!on("a")) return Match;
     return on("c") ? Race : Mismatch;
   });
-  EXPECT_EQ(locate(judge, judge.examine(program())), "a");
+  EXPECT_EQ(locate(judge, judge.examine(program())).culprit, "a");
 }
 
 TEST(Blame, NamesNoPassForAFailureThatDoesNotRepeat) {
   int runs = 0;
   Judge judge = scriptedJudge([&](auto&, auto&) { return ++runs == 1 ? Race : Match; });
-  EXPECT_EQ(locate(judge, judge.examine(program())), kUnrepeatable);
+  EXPECT_EQ(locate(judge, judge.examine(program())).culprit, kUnrepeatable);
 }
 
 TEST(Blame, GivesAWrongOutputOnTheGpuSeveralRunsToShow) {
@@ -116,12 +122,98 @@ TEST(Blame, GivesAWrongOutputOnTheGpuSeveralRunsToShow) {
   Judge judge(
       std::make_unique<ScriptedTarget>([](auto&, auto& on) { return on("b") ? Mismatch : Match; }),
       {.gpu = std::make_unique<Fickle>()});
-  EXPECT_EQ(locate(judge, judge.examine(program())), "b");
+  EXPECT_EQ(locate(judge, judge.examine(program())).culprit, "b");
+}
+
+TEST(Blame, TellsACrashOfTheCodeGeneratorFromOneBeforeIt) {
+  for (const char* pass : {"b", "llvm", "nvptx"}) {
+    Judge judge = scriptedJudge([&](auto&, auto& on) { return on(pass) ? CompilerCrash : Match; });
+    EXPECT_EQ(blame(judge, judge.examine(program())).culprit, pass);
+  }
+}
+
+// Its verdict depends on the code and on the level of its assembler.
+struct Assembling final : executor::Executor {
+  std::function<Judgement(const Source&, int level)> judge;
+
+  [[nodiscard]] std::string_view name() const override { return "gpu"; }
+  Judged<executor::Runs> run(const Source& code, const launch::Launch& launch) override {
+    return runAtLevel(code, launch, 3);
+  }
+  Judged<executor::Runs> runAtLevel(const Source& code, const launch::Launch& launch,
+                                    int level) override {
+    const Judgement judgement = judge(code, level);
+    if (judgement.verdict != Match) return std::unexpected(judgement);
+    return ScriptedExecutor("gpu", Match).run(code, launch);
+  }
+};
+
+// Its code says `hang` with the pass "b" on, which only this GPU may heed.
+Judge judgeWithGpu(Verdict simulator, decltype(Assembling::judge) onGpu) {
+  auto gpu = std::make_unique<Assembling>();
+  gpu->judge = std::move(onGpu);
+  return {std::make_unique<ScriptedTarget>([](auto&, auto& on) { return on("b") ? Hang : Match; }),
+          {std::make_unique<ScriptedExecutor>("sim", simulator), std::move(gpu)}};
+}
+
+Judgement wrongIf(bool wrong, std::string summary = "") {
+  return {wrong ? IllegalAccess : Match, "", std::move(summary)};
+}
+
+TEST(Blame, NamesPtxasWithTheLeastLevelThatFails) {
+  std::set<std::string> signatures;
+  for (const Verdict simulator : {Match, Unsupported}) {
+    for (const int least : {1, 2, 3}) {
+      Judge judge =
+          judgeWithGpu(simulator, [&](auto&, int level) { return wrongIf(level >= least); });
+      const Case failure = judge.examine(program());
+      const Blame found = locate(judge, failure);
+      EXPECT_EQ(found.culprit, kAssembler);
+      Judgement judgement;
+      addBlame(judgement, found);
+      EXPECT_THAT(describe(judgement), HasSubstr(fmt::format("fails at -O{}", least)));
+      signatures.insert(signatureOf(failure.outcome, found));
+    }
+  }
+  EXPECT_EQ(signatures.size(), 3U);
+}
+
+TEST(Blame, SparesPtxasUnlessSomeLevelIsRight) {
+  const auto culprit = [](Verdict simulator, decltype(Assembling::judge) onGpu) {
+    Judge judge = judgeWithGpu(simulator, std::move(onGpu));
+    return blame(judge, judge.examine(program())).culprit;
+  };
+  EXPECT_EQ(culprit(Match, [](auto&, int) { return wrongIf(true); }), kExecutors);
+  EXPECT_EQ(
+      culprit(Match, [](auto&, int level) { return Judgement{level < 3 ? Unsupported : Hang}; }),
+      kExecutors);
+  int runs = 0;
+  EXPECT_EQ(culprit(Match, [&](auto&, int) { return wrongIf(++runs == 1); }), kUnrepeatable);
+  EXPECT_EQ(
+      culprit(Unsupported, [](const Source& code, int) { return wrongIf(code.line(1) == "hang"); }),
+      "b");
+  // A race, which slow code hides.
+  EXPECT_EQ(culprit(Unsupported,
+                    [&](const Source& code, int level) {
+                      return wrongIf(code.line(1) == "hang" && level > 0, std::to_string(++runs));
+                    }),
+            "b");
+}
+
+TEST(Shrink, DoesNotSlideToABugOfPtxasAtAnotherLevel) {
+  for (const int other : {0, 1, 3}) {
+    Judge judge = judgeWithGpu(Match, [&](const Source& code, int level) {
+      return wrongIf(level >= (code.text.contains('^') ? 2 : other));
+    });
+    const Shrunk shrunk = shrink(judge, judge.examine(program()), {});
+    EXPECT_THAT(shrunk.blame.levels.wrong, testing::ElementsAre(2, 3));
+    EXPECT_EQ(ir::countStatements(shrunk.failure.kernel), 1);
+  }
 }
 
 TEST(Signature, MergesTheSymptomsOfOnePassButNotCrashes) {
   const auto signature = [](Verdict verdict, const char* kind, const char* culprit) {
-    return signatureOf({{verdict, kind}}, culprit);
+    return signatureOf({{verdict, kind}}, {culprit});
   };
   EXPECT_EQ(signature(Race, "x", "a"), signature(Mismatch, "y", "a"));
   EXPECT_NE(signature(Race, "x", "a"), signature(Race, "x", "b"));
