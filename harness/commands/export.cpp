@@ -12,8 +12,13 @@ namespace tilefuzz::harness {
 namespace {
 
 int exportMain(const Arguments& arguments) {
-  constexpr std::array kForms = {triage::exportLit, triage::exportIssue};
-  const auto write = kForms[*arguments.choice("as", {"lit", "issue"})];
+  constexpr std::array kForms = {triage::exportLit, triage::exportPython, triage::exportCuda,
+                                 triage::exportIssue};
+  auto write = kForms[*arguments.choice("as", {"lit", "python", "cuda", "issue"})];
+  if (arguments.has("upstream")) {
+    if (write != triage::exportLit) refuse("--upstream goes with '--as lit'");
+    write = triage::exportUpstreamLit;
+  }
   const std::string& input = arguments.files.front();
   const std::optional<std::string> output = outputApartFrom(arguments, input);
   const triage::Setup setup = setupFrom(arguments);
@@ -42,7 +47,9 @@ Command exportCommand() {
           .files = Command::Files::One,
           .summary = "Write a failing program as a test or a bug report",
           .example = "examples/running_sum.tile --target triton@3.6.0 --as issue",
-          .flags = {{{"as", "FORM", "lit or issue", Flag::Use::Required},
+          .flags = {{{"as", "FORM", "lit, python, cuda or issue", Flag::Use::Required},
+                     {"upstream", "",
+                      "For lit: write for the compiler's own suite, and not for crashes/"},
                      {"good", "TARGET", "A compiler that gets it right, to check the test against"},
                      {"output,o", "FILE", "Write it here (default: print it)"}},
                     targetFlags(),

@@ -5,6 +5,7 @@ import inspect
 import math
 import os
 import sys
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ import triton_passes
 from triton._C import libtriton
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource, CompilationError, make_backend
+from triton_excerpt import Cut, Excerpt
 from triton_launch import Launch, grid_of, specialize
 from triton_passes import EMULATE_FP8, Pipeline
 from triton_source import printed_launch, reporters_launch
@@ -139,7 +141,12 @@ def run_stages(request: Message, pipeline: Pipeline) -> Message:
 
 
 def compile_kernel(request: Message, progress: Progress) -> Message:
-    return run_stages(request, Pipeline(request["disable"], progress))
+    if (wanted := request["options"].get("excerpt")) is None:
+        return run_stages(request, Pipeline(request["disable"], progress))
+    excerpt = Excerpt(request["disable"], progress, wanted)
+    with suppress(Cut):
+        run_stages(request, excerpt)
+    return excerpt.answer(request)
 
 
 def has_fp8(request: Message) -> bool:

@@ -37,6 +37,12 @@ struct Export {
 
 // A test for crashes/. It shows the failure, and that the good compiler has none.
 [[nodiscard]] Result<Export> exportLit(Subject& subject);
+// A lit test for the compiler's own suite.
+[[nodiscard]] Result<Export> exportUpstreamLit(Subject& subject);
+// A file for pytest.
+[[nodiscard]] Result<Export> exportPython(Subject& subject);
+// One CUDA file with a `main`.
+[[nodiscard]] Result<Export> exportCuda(Subject& subject);
 // A bug report in Markdown.
 [[nodiscard]] Result<Export> exportIssue(Subject& subject);
 

@@ -37,36 +37,51 @@ std::set<std::string> matchesOf(StringRef pattern, const std::vector<std::string
   return found;
 }
 
-// As Python's `str.count` and FileCheck do: matches do not overlap.
-int countIn(StringRef text, StringRef piece) { return static_cast<int>(text.count(piece)); }
-
 // FileCheck would read these as a pattern.
 bool isPlain(StringRef text) {
   return !text.contains("{{") && !text.contains("[[") && llvm::all_of(text, llvm::isPrint);
 }
 
-}  // namespace
+// As Python's `str.count` and FileCheck do: matches do not overlap.
+int countIn(StringRef text, StringRef piece) { return static_cast<int>(text.count(piece)); }
 
-std::optional<Marker> findMarker(Syntax syntax, const std::string& wrong,
-                                 const std::vector<std::string>& right) {
-  std::vector<std::string> all = right;
-  all.push_back(wrong);
+std::optional<Marker> plainestMarker(Syntax syntax, const std::string& wrong,
+                                     const std::vector<Sample>& right) {
+  std::vector<std::string> all = {wrong};
+  for (const Sample& sample : right) all.push_back(sample.code);
   for (const StringRef pattern : patternsFor(syntax)) {
     std::optional<Marker> best;
     std::tuple<bool, bool, int> bestRank;
     for (const std::string& text : matchesOf(pattern, all)) {
       std::set<int> counts;
-      for (const std::string& sample : right) counts.insert(countIn(sample, text));
+      for (const Sample& sample : right) counts.insert(countIn(sample.code, text));
       const int inWrong = countIn(wrong, text);
       const auto [least, most] = std::pair(*counts.begin(), *counts.rbegin());
       if ((least <= inWrong && inWrong <= most) || !isPlain(text)) continue;
-      const Marker marker{text, inWrong, inWrong > most ? most : least};
+      const Marker marker{text, inWrong, inWrong > most ? most : inWrong + 1};
       // Other right code is likeliest to share a count on which all samples agree, and a fix is
       // likelier to drop what is wrong than to write what the samples have.
-      const std::tuple rank(least == most, marker.isSurplus(), std::abs(inWrong - marker.limit));
+      const std::tuple rank(least == most, marker.isSurplus(),
+                            std::max(inWrong - most, least - inWrong));
       if (!best || rank > bestRank) std::tie(best, bestRank) = std::pair(marker, rank);
     }
     if (best) return best;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Marker> findMarker(Syntax syntax, const std::string& wrong,
+                                 std::vector<Sample> right) {
+  for (; !right.empty(); right.pop_back()) {
+    std::optional<Marker> marker = plainestMarker(syntax, wrong, right);
+    if (!marker) continue;
+    marker->account =
+        fmt::format("How often the code holds the text below:\n  {} when wrong\n", marker->inWrong);
+    for (const auto& [origin, code] : right)
+      marker->account += fmt::format("  {} when right, {}\n", countIn(code, marker->text), origin);
+    return marker;
   }
   return std::nullopt;
 }

@@ -8,15 +8,23 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace tilefuzz::triage {
 
+// Code that is known to be right.
+struct Sample {
+  std::string origin;  // As in "from triton 3.9.0".
+  std::string code;
+};
+
 struct Marker {
   std::string text;
   int inWrong = 0;  // How often the wrong code holds it.
-  int limit = 0;    // How often the nearest right code does.
+  // The most that right code may hold of a surplus, which is what the samples do; or the least of
+  // a lack, which is one more, as a fix may need fewer barriers than a cautious sample has.
+  int limit = 0;
+  std::string account;  // The counts, as lines for a comment.
 
   [[nodiscard]] bool isSurplus() const { return inWrong > limit; }
 };
@@ -24,9 +32,9 @@ struct Marker {
 enum class Syntax : uint8_t { Cuda, Mlir };
 
 // The plainest one: a call or an operation before a keyword, and that before a whole line.
-// `right` must not be empty.
+// If the samples agree on none, the later ones are left out.
 [[nodiscard]] std::optional<Marker> findMarker(Syntax syntax, const std::string& wrong,
-                                               const std::vector<std::string>& right);
+                                               std::vector<Sample> right);
 
 // Lines for FileCheck that hold the text to the marker's limit.
 [[nodiscard]] std::string checkLines(const Marker& marker);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "triage/describe.h"
 
 namespace tilefuzz::triage {
@@ -25,7 +27,7 @@ std::string compilerName(const Setup& setup, const Judge& judge) {
   const targets::Identity target = judge.target().identify();
   const std::string name = fmt::format("{} {}", target.name, target.version);
   if (setup.faults.empty()) return name;
-  return fmt::format("{} with the fault {}", name, fmt::join(setup.faults, " and "));
+  return fmt::format("{} (--fault {})", name, fmt::join(setup.faults, " --fault "));
 }
 
 std::string archOf(const ir::Kernel& kernel) {
@@ -49,6 +51,35 @@ std::string replayCommand(const Setup& setup, const Case& failure, const std::st
   const Setup plain{.target = setup.target, .faults = setup.faults};
   return commandFor("run", path, plain) +
          (needsGpu(failure) ? " --executor gpu" : " --executor sim");
+}
+
+std::string introduce(const Subject& subject) {
+  std::string text = fmt::format("{} gets this kernel wrong, for {}:\n\n{}",
+                                 compilerName(subject.setup, subject.judge),
+                                 archOf(subject.failure.kernel), accountOf(subject));
+  if (subject.good)
+    text += fmt::format("\n{} gets it right.\n",
+                        compilerName(subject.good->setup, subject.good->judge));
+  return text;
+}
+
+std::string sanitizerToolFor(const Judgement& failure) {
+  constexpr std::array kOfBarriers = {"bad-barrier", "bad-member-mask", "deadlock",
+                                      "divergent-barrier", "partial-warp"};
+  if (std::ranges::count(kOfBarriers, failure.kind) > 0) return "synccheck";
+  if (failure.verdict == Verdict::Race) return "racecheck";
+  return failure.verdict == Verdict::IllegalAccess ? "memcheck" : "";
+}
+
+void noteIfHardwareMayHide(const Case& failure, Export& result) {
+  constexpr std::array kUnchecked = {"absent-lane", "global-race", "unwritten-memory",
+                                     "unwritten-register"};
+  const Judgement& judgement = failure.outcome.judgement;
+  if (std::ranges::count(kUnchecked, judgement.kind) > 0)
+    result.notes.push_back(
+        fmt::format("a GPU shows '{}' only if it changes a value, so the test may pass on the bad "
+                    "compiler; '--as lit' uses the simulator",
+                    judgement.kind));
 }
 
 void noteInputFiles(const ir::Kernel& kernel, Export& result) {

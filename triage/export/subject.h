@@ -7,7 +7,7 @@
 
 namespace tilefuzz::triage {
 
-// "triton 3.6.0", or "builtin 0.1.0 with the fault eager-ternary".
+// "triton 3.6.0", or "builtin 0.1.0 (--fault eager-ternary)".
 [[nodiscard]] std::string compilerName(const Setup& setup, const Judge& judge);
 [[nodiscard]] std::string archOf(const ir::Kernel& kernel);
 
@@ -19,6 +19,15 @@ namespace tilefuzz::triage {
 // The `tilefuzz run` that gives the file at `path` to that compiler.
 [[nodiscard]] std::string replayCommand(const Setup& setup, const Case& failure,
                                         const std::string& path);
+
+// The head of a test: the compiler, the chip, the account and the good compiler.
+[[nodiscard]] std::string introduce(const Subject& subject);
+
+// The tool of compute-sanitizer that sees such a failure where the values are right. Empty if the
+// values show it.
+[[nodiscard]] std::string sanitizerToolFor(const Judgement& failure);
+// For a form that runs on a GPU, where some failures do not show.
+void noteIfHardwareMayHide(const Case& failure, Export& result);
 
 // For a form that holds the program's text, and not its inputs.
 void noteInputFiles(const ir::Kernel& kernel, Export& result);

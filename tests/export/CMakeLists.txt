@@ -1,0 +1,1 @@
+tilefuzz_test(export SOURCES export_test.cpp DEPENDS tilefuzz::generator tilefuzz::triage)

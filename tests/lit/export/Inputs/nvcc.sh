@@ -1,0 +1,2 @@
+#!/bin/sh
+exec "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc" "$@"

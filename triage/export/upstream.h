@@ -1,0 +1,12 @@
+// Lit tests for the suites of the compilers themselves. To add a compiler, write its form in a file
+// of this folder, declare it here, and give it a row in upstream.cpp. markers.h finds CHECK lines,
+// and quoting.h makes comments.
+#pragma once
+
+#include "triage/export/export.h"
+
+namespace tilefuzz::triage {
+
+[[nodiscard]] Result<Export> exportTritonLit(Subject& subject);
+
+}  // namespace tilefuzz::triage
