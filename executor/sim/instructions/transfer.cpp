@@ -29,8 +29,9 @@ struct Transfer {
 // Those are not read, so they may lie out of bounds.
 class Load final : public Operation {
  public:
-  explicit Load(Transfer transfer, uint32_t usedBytes = ~0U)
+  explicit Load(Transfer transfer, uint32_t usedBytes = ~0U, bool isCoherent = true)
       : transfer_(std::move(transfer)),
+        isCoherent_(isCoherent),
         reach_(std::bit_width(usedBytes & lowBits(static_cast<int>(transfer_.bytes)))) {
     for (uint32_t byte = 0; byte < transfer_.bytes; ++byte)
       ((usedBytes >> byte & 1) != 0 ? used_ : unused_)[byte / 4] |= 0xFFU << 8 * (byte % 4);
@@ -47,6 +48,8 @@ class Load final : public Operation {
       for (size_t i = 0; i < words.size(); ++i) {
         Value value =
             place.region && used_[i] != 0 ? port.read(lane, place.wordsOn(i), used_[i]) : Value();
+        if (!isCoherent_ && place.region)
+          value.doubt |= port.staleness(lane, place.wordsOn(i), used_[i]);
         value.doubt |= {unused_[i], Origin(Origin::Cause::UnwrittenRegister, words[i].slot)};
         warp.registers.set(words[i], lane, value);
       }
@@ -68,6 +71,7 @@ class Load final : public Operation {
   }
 
   Transfer transfer_;
+  bool isCoherent_;
   uint32_t reach_;  // Up to the last byte that is used.
   // The bits of each word.
   std::array<uint32_t, kMaxAccessBytes / 4> used_{};
@@ -167,7 +171,7 @@ struct Access {
 };
 
 void decodeLoad(Decoder& d) {
-  d.accept("nc");
+  const bool isCoherent = !d.accept("nc");
   d.acceptOneOf({"ca", "cg", "cs", "lu", "cv"});
   Access access(d, 1);
   const std::vector<Operand> results = d.results(0, access.type, access.count);
@@ -175,7 +179,7 @@ void decodeLoad(Decoder& d) {
   access.assignWords(d, results, [&](Operand word, std::span<const Operand> elements) {
     packed.emplace_back(word, elements);
   });
-  d.emit<Load>(access.transfer.cost(), std::move(access.transfer), d.usedBytes);
+  d.emit<Load>(access.transfer.cost(), std::move(access.transfer), d.usedBytes, isCoherent);
   for (const auto& [word, elements] : packed) unpack(d, elements, word);
 }
 

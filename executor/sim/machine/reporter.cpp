@@ -40,6 +40,11 @@ Origin Reporter::racingRead(Place place, Stamp read, Stamp write, bool writeIsLa
   return remember(Origin::Cause::Race, {byteAt(place), read, write, writeIsLater});
 }
 
+Origin Reporter::staleRead(Place place, Stamp read, Stamp write) {
+  return remember(Origin::Cause::Race,
+                  {.byte = byteAt(place), .read = read, .write = write, .isStale = true});
+}
+
 Origin Reporter::remember(Origin::Cause cause, const DoubtfulRead& read) {
   latestAtStep_.resize(2 * program_.steps.size(), Origin{});
   Origin& latest = latestAtStep_[2 * read.read.pc + (cause == Origin::Cause::Race ? 1 : 0)];
@@ -85,7 +90,12 @@ void Reporter::reportRace(const DoubtfulRead& race, const Evidence::value_type& 
   const std::string byte = describe(race.byte);
   const Evidence evidence = {
       {"read", race.read}, {isCopy(race.write) ? "copy" : "write", race.write}, use};
-  if (race.write.time != kInFlight) {
+  if (race.isStale) {
+    note(Verdict::Race, "stale-load",
+         fmt::format("{} reads {} through the read-only cache, after {} has written it", reader,
+                     byte, writer),
+         evidence);
+  } else if (race.write.time != kInFlight) {
     note(Verdict::Race, raceKind(race.byte.space),
          fmt::format("{} reads {}, which {} writes, {}", reader, byte, writer,
                      missingOrder(race.read, race.write)),

@@ -31,6 +31,7 @@ class Reporter {
   // These remember a read, in case its value comes to be used.
   [[nodiscard]] Origin unwrittenRead(Place place, Stamp read);
   [[nodiscard]] Origin racingRead(Place place, Stamp read, Stamp write, bool writeIsLater);
+  [[nodiscard]] Origin staleRead(Place place, Stamp read, Stamp write);
 
   void doubtfulUse(Stamp user, Use use, Origin origin);
   void outOfBounds(Stamp access, const Region& region, int64_t offset, int64_t bytes, bool writes);
@@ -57,6 +58,7 @@ class Reporter {
     Stamp read;
     Stamp write;
     bool writeIsLater;
+    bool isStale;
   };
   using Evidence = std::vector<std::pair<std::string, Stamp>>;
 

@@ -121,6 +121,19 @@ Value Port::read(int lane, Place place, uint32_t mask) {
   return shiftedDown(place.region->words[place.word()], doubt, place, mask);
 }
 
+Doubt Port::staleness(int lane, Place place, uint32_t mask) {
+  Shadow* shadow = place.region->shadow;
+  Doubt doubt;
+  if (!shadow) return doubt;
+  shadow->forEachPart(place.word(), mask << place.shift(), [&](History& history, uint32_t part) {
+    const RareHistory* rare = shadow->findRare(history);
+    const Stamp& write = rare && history.write.time == kNever ? rare->strongWrite : history.write;
+    if (write.time != kNever)
+      doubt |= {part >> place.shift(), grid_.reporter.staleRead(place, warp_.stamp(lane), write)};
+  });
+  return doubt;
+}
+
 // Any write that races with this read races with the write that follows it too, and shows there.
 // Only if the bytes are still unwritten would that come too late to be the first finding.
 Value Port::readToUpdate(int lane, Place place, uint32_t mask) {

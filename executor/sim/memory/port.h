@@ -29,6 +29,8 @@ class Port {
   // These take the bits that `mask` selects, counted from the place, and within one word.
   [[nodiscard]] Value read(int lane, Place place, uint32_t mask);
   void write(int lane, Place place, uint32_t mask, Value value);
+  // The doubt in a non-coherent load, which need not see what the kernel itself has written.
+  [[nodiscard]] Doubt staleness(int lane, Place place, uint32_t mask);
   // The reading half of an atomic operation that goes on to write.
   [[nodiscard]] Value readToUpdate(int lane, Place place, uint32_t mask);
   // What is there, with no check and no trace.

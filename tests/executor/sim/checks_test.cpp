@@ -37,6 +37,21 @@ string readOther(int distance) {
   return "xor.b32 r8, myS, " + std::to_string(4 * distance) + "; ld.shared.u32 r0, [r8];";
 }
 
+TEST(Races, OfANonCoherentLoadWithTheKernelsOwnWrites) {
+  const string stale = "race stale-load";
+  const string load = "ld.global.nc.u32 r0, [myIo];";
+  const string store = "st.global.u32 [myIo], 7;";
+  check({
+      {"own store", stale, {store + load + use()}},
+      {"own atomic", stale, {"red.global.add.u32 [myIo], 1;" + load + use()}},
+      {"a barrier does not help", stale, {store + bar() + load + use()}},
+      {"coherent load", kClean, {store + "ld.global.u32 r0, [myIo];" + use()}},
+      {"store comes later", kClean, {load + store + use()}},
+      {"never used", kClean, {store + load}},
+      {"another byte", kClean, {"st.global.u8 [myIo], 7; ld.global.nc.u8 r0, [myIo + 1];" + use()}},
+  });
+}
+
 TEST(Races, BetweenAReadAndAWrite) {
   const string syncWarp = "bar.warp.sync -1;";
   const string halves = "and.b32 r1, t, 16; shl.b32 r1, 0xFFFF, r1; bar.warp.sync r1;";
