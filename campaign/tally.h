@@ -18,7 +18,7 @@ inline constexpr std::string_view kVerdicts = "verdicts";
 inline constexpr std::string_view kUnjudged = "unjudged";            // By verdict and kind.
 inline constexpr std::string_view kOpinions = "opinions";            // By executor and verdict.
 inline constexpr std::string_view kDisagreements = "disagreements";  // By verdict.
-inline constexpr std::string_view kForms = "forms";                  // That hold the form.
+inline constexpr std::string_view kForms = "forms";                  // Judged ones that hold it.
 inline constexpr std::string_view kPasses = "passes";                // That the pass changed.
 }  // namespace topic
 

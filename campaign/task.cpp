@@ -38,9 +38,11 @@ Failure failureOf(const Case& failing, const triage::Blame& blame) {
 Tally tallyOf(const Case& tested) {
   Tally tally;
   const ir::Forms forms = ir::formsOf(tested.kernel);
-  for (const ir::Form form : ir::allForms())
-    if (forms.contains(form)) tally.add(topic::kForms, form.name());
   const triage::Outcome& outcome = tested.outcome;
+  // A form that is always refused has not been tested.
+  if (outcome.verdict() == Verdict::Match || isFinding(outcome.verdict()))
+    for (const ir::Form form : ir::allForms())
+      if (forms.contains(form)) tally.add(topic::kForms, form.name());
   for (const std::string& pass : outcome.changedBy) tally.add(topic::kPasses, pass);
   for (const auto& [executor, judgement] : outcome.opinions)
     tally.add(topic::kOpinions, fmt::format("{} {}", executor, nameOf(judgement.verdict)));
