@@ -13,27 +13,33 @@
 namespace tilefuzz {
 namespace {
 
-// Programs a second. The start of each worker counts.
-Result<double> rate(const triage::Setup& setup, int programs, int programsPerWorker) {
+double secondsFor(triage::Judge& judge, int position) {
   const triage::Stopwatch stopwatch;
-  for (int position = 0; position < programs;) {
-    Result<triage::Judge> judge = triage::makeJudge(setup);
-    if (!judge) return std::unexpected(judge.error());
-    for (int done = 0; done < programsPerWorker; ++done, ++position)
-      std::ignore = judge->examine(
-          campaign::programAt(1, position, judge->target(), executor::kNewestSimulatedChip));
-  }
-  return programs / stopwatch.seconds();
+  std::ignore = judge.examine(
+      campaign::programAt(1, position, judge.target(), executor::kNewestSimulatedChip));
+  return stopwatch.seconds();
 }
 
 Result<void> measure(const triage::Setup& setup, int programs) {
-  // Neither side should pay for the install, or for filling a cache.
-  if (const Result<double> first = rate(setup, 1, 1); !first) return std::unexpected(first.error());
-  const Result<double> warm = rate(setup, programs, programs);
-  const Result<double> fresh = rate(setup, programs, 1);
-  if (!warm || !fresh) return std::unexpected((warm ? fresh : warm).error());
+  Result<triage::Judge> warm = triage::makeJudge(setup);
+  if (!warm) return std::unexpected(warm.error());
+  // With other programs, so that it cannot remember an answer.
+  for (int position = programs; position < 2 * programs; ++position) secondsFor(*warm, position);
+
+  // The two take turns, so that a change in the machine's load meets both.
+  double warmSeconds = 0;
+  double freshSeconds = 0;
+  for (int position = 0; position < programs; ++position) {
+    warmSeconds += secondsFor(*warm, position);
+    const triage::Stopwatch stopwatch;
+    Result<triage::Judge> fresh = triage::makeJudge(setup);
+    if (!fresh) return std::unexpected(fresh.error());
+    secondsFor(*fresh, position);
+    freshSeconds += stopwatch.seconds();
+  }
   fmt::print("{}, {} programs: {:.2f} a second warm, {:.2f} fresh, {:.1f} times as many\n",
-             setup.target, programs, *warm, *fresh, *warm / *fresh);
+             setup.target, programs, programs / warmSeconds, programs / freshSeconds,
+             freshSeconds / warmSeconds);
   return {};
 }
 
