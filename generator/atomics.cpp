@@ -24,10 +24,10 @@ using launch::Access::Out;
 
 // clang-format off
 constexpr auto kPrivateOps = std::to_array<Weighted<Op>>({
-    {Op::AtomicAdd, 4}, {Op::AtomicMin, 2}, {Op::AtomicMax, 2}, {Op::AtomicAnd, 2},
+    {Op::AtomicAdd, 3}, {Op::AtomicMin, 2}, {Op::AtomicMax, 2}, {Op::AtomicAnd, 2},
     {Op::AtomicOr, 2}, {Op::AtomicXor, 2}, {Op::AtomicExch, 4}, {Op::AtomicCas, 4}});
 constexpr auto kCommutingOps = std::to_array<Weighted<Op>>({
-    {Op::AtomicAdd, 10}, {Op::AtomicMin, 2}, {Op::AtomicMax, 2}, {Op::AtomicAnd, 2},
+    {Op::AtomicAdd, 7}, {Op::AtomicMin, 2}, {Op::AtomicMax, 2}, {Op::AtomicAnd, 2},
     {Op::AtomicOr, 2}, {Op::AtomicXor, 2}});
 constexpr auto kBinCounts = std::to_array<Weighted<int64_t>>({
     {1, 9}, {2, 2}, {3, 1}, {4, 3}, {8, 2}, {16, 2}, {32, 1}});

@@ -123,7 +123,7 @@ constexpr auto kMotifs = std::to_array<Choice<Motif>>({
 
     {privateAtomic, 18, 0.5, Op::Load},
     {contendedAtomic, 12, 0.4, Op::Load},
-    {storeByTicket, 18, 0.38, Feature::Unordered},
+    {storeByTicket, 18, 0.42, Feature::Unordered},
     {reduceTile, 12, 0.5, Feature::Rank1},
     {groupPositions, 8, 0.3, Feature::Rank1},
     {matrixProduct, 12, 0.35, Op::Dot},
@@ -141,12 +141,12 @@ constexpr auto kTileMotifs = std::to_array<Choice<Motif>>({
     {presetShared, 6, 1, Op::Shared},
     {combineWindow, 5, 1, Op::Shared},
     {accessThroughViews, 6, 1, Op::View},
-    {privateAtomic, 5, 1, Op::Load},
-    {contendedAtomic, 2, 1, Op::Load},
-    {storeByTicket, 5, 1, Feature::Unordered},
+    {privateAtomic, 6, 1, Op::Load},
+    {contendedAtomic, 3, 1, Op::Load},
+    {storeByTicket, 6, 1, Feature::Unordered},
     {reduceTile, 3},
     {streamingReduction, 2, 1, Op::For},
-    {matrixProduct, 5, 1, Op::Dot},
+    {matrixProduct, 6, 1, Op::Dot},
 });
 
 template <size_t Size>

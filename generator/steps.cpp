@@ -239,7 +239,7 @@ constexpr auto kSteps = std::to_array<Choice<Step>>({
     {shift, 6, 0.5},
     {negate, 5, 0.55},
     {changeType, 8, 0.85},
-    {reinterpret, 5, 0.2, Op::Bitcast},
+    {reinterpret, 6, 0.25, Op::Bitcast},
     {compare, 3, 0.5},
     {choose, 9, 0.75},
     {approximate, 16, 0.42},

@@ -108,7 +108,8 @@ std::optional<Expr> spread(Builder& b, const Expr& tile) {
 std::optional<Expr> withLine(Builder& b, const Expr& tile) {
   const int rank = tile.type().rank();
   if (rank < 2 || isBool(tile)) return std::nullopt;
-  const auto axis = static_cast<int>(b.random().coin() ? rank - 1 : b.random().between(0, rank - 1));
+  const auto axis =
+      static_cast<int>(b.random().coin() ? rank - 1 : b.random().between(0, rank - 1));
   const Expr line = fullOperand(b, Type::value(tile.element(), {tile.shape()[axis]}));
   return binary(b.random().pick({Op::Add, Op::Sub, Op::Mul, Op::Max}), tile,
                 axis + 1 == rank ? line : onAxis(line, axis, rank));
