@@ -23,6 +23,7 @@ OptionTable optionTable(const Version& /*version*/) {
   add("choice", {"python", "select"}, 0.4, "Writes 'a if c else b', or T.Select where it is safe");
   add("copies", {"corner", "parallel", "no_tma"}, 0.35,
       "Names a region by its first cell, copies by T.Parallel, or passes disable_tma");
+  add("stores", {"shared"}, 0.2, "Passes a tile through shared memory on its way to an output");
   add("fills", {"parallel"}, 0.4, "Fills a tile by T.Parallel");
   add("broadcasts", {"fragment"}, 0.4, "Copies an input into a fragment before it is broadcast");
   add("transposes", {"fragment"}, 0.2, "Reads a fragment with its indices exchanged");

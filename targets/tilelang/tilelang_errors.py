@@ -41,6 +41,9 @@ def while_lowering(error: Exception, culprit: str) -> NoCode:
     first = cause.partition("\n")[0]
     if refusal := _REFUSALS.search(first):
         return Rejected(f"{culprit}-{refusal[0].lower().strip().replace(' ', '-')}", cause)
+    # A constant division by zero, which may stand in code that never runs. Layouts have their own.
+    if "Divide by zero" in first and culprit not in ("LayoutInference", "LowerTileOp"):
+        return Rejected(f"{culprit}-division-by-zero", cause)
     declines = isinstance(error, ValueError | AssertionError | NotImplementedError)
     if declines and "Check failed" not in cause:
         return Rejected(f"{culprit}-{_kind(first)}", cause)

@@ -133,6 +133,13 @@ bool writeCopy(Writer& w, const Region& to, const Expr& value) {
   return true;
 }
 
+// Kernels often pass a result through shared memory on its way out, which on sm_90 makes it TMA's.
+bool isStagedStore(const Writer& w, const Region& to, const Expr& value) {
+  const std::optional<Region> from = regionOf(w, value);
+  return w.settings.is("stores", "shared") && to.scope == Scope::Global && value.type().isTile() &&
+         !(from && from->scope == Scope::Shared);
+}
+
 bool writeRegionAtomic(Writer& w, const Expr& atomic) {
   if (!w.settings.uses(feature::kCopy) || w.settings.is("copies", "parallel") ||
       !(atomic.is(Op::AtomicAdd) || atomic.is(Op::AtomicMin) || atomic.is(Op::AtomicMax)))
@@ -293,6 +300,8 @@ void writeTileAssignment(Writer& writer, const Expr& target, const Expr& value) 
   const std::optional<Region> to = regionOf(writer, target);
   if (to && !squeezed(target.shape()).empty() && !needsEvenLoop(writer, target.shape())) {
     if (writeFill(writer, *to, value)) return;
+    if (isStagedStore(writer, *to, value))
+      return writeTileAssignment(writer, target, stored(writer, value, Scope::Shared));
     if (cellCount(value.shape()) == cellCount(target.shape()) && writeCopy(writer, *to, value))
       return;
   }
