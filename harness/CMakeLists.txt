@@ -2,6 +2,7 @@ add_executable(tilefuzz
   arguments.cpp
   command_line.cpp
   commands/bisect.cpp
+  commands/compare.cpp
   commands/compile.cpp
   commands/doctor.cpp
   commands/eval.cpp
@@ -16,6 +17,8 @@ add_executable(tilefuzz
   commands/run.cpp
   commands/targets.cpp
   commands/worker.cpp
+  compare_flags.cpp
+  compare_report.cpp
   evidence.cpp
   interrupt.cpp
   launch_text.cpp

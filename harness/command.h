@@ -38,6 +38,7 @@ struct Command {
 [[nodiscard]] Command reduceCommand();
 [[nodiscard]] Command bisectCommand();
 [[nodiscard]] Command exportCommand();
+[[nodiscard]] Command compareCommand();
 [[nodiscard]] Command genCommand();
 [[nodiscard]] Command evalCommand();
 [[nodiscard]] Command compileCommand();

@@ -21,14 +21,19 @@ void addPlace(Judgement& judgement, const Source& program) {
       fmt::format("{}:{}: {}", program.name, judgement.line, program.line(judgement.line)));
 }
 
+void requireFailure(const triage::Case& tested, const Source& program, std::string_view verb) {
+  if (isFinding(tested.outcome.verdict())) return;
+  Judgement judgement = triage::explain(tested.outcome);
+  addPlace(judgement, program);
+  refuse("{} does not fail, so there is nothing to {}. Its verdict is {}", program.name, verb,
+         llvm::StringRef(triage::describe(judgement)).rtrim().str());
+}
+
 triage::Case examineFailure(const std::string& path, triage::Judge& judge, std::string_view verb) {
   const Source source = require(readSource(path));
   triage::Case tested = judge.examine(require(ir::parse(source)));
-  if (isFinding(tested.outcome.verdict())) return tested;
-  Judgement judgement = triage::explain(tested.outcome);
-  addPlace(judgement, source);
-  refuse("{} does not fail, so there is nothing to {}. Its verdict is {}", path, verb,
-         llvm::StringRef(triage::describe(judgement)).rtrim().str());
+  requireFailure(tested, source, verb);
+  return tested;
 }
 
 std::optional<std::string> outputApartFrom(const Arguments& arguments, const std::string& input) {

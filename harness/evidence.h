@@ -18,6 +18,7 @@ inline constexpr Flag kSanitizeFlag = {"sanitize", "", "Ask compute-sanitizer ab
 void addPlace(Judgement& judgement, const Source& program);
 
 // Throws `BadInput` if the program does not fail, as there is then nothing to `verb`.
+void requireFailure(const triage::Case& tested, const Source& program, std::string_view verb);
 [[nodiscard]] triage::Case examineFailure(const std::string& path, triage::Judge& judge,
                                           std::string_view verb);
 

@@ -1,5 +1,12 @@
 #include "harness/packs.h"
 
+#include <unistd.h>
+
+#include <iostream>
+#include <sstream>
+
+#include "campaign/scratch_folder.h"
+#include "diagnostic/file.h"
 #include "harness/bad_input.h"
 #include "harness/evidence.h"
 #include "harness/interrupt.h"
@@ -16,12 +23,19 @@ namespace topic = campaign::topic;
 constexpr double kSecondsBetweenLogLines = 10;
 
 void checkUsage(const Arguments& arguments) {
-  for (const std::string& path : arguments.files)
-    if (!campaign::isArchive(path)) refuse("{} is no pack; run packs and programs apart", path);
   for (const char* flag : {"target", "arch", "option", "fault", "source", "sanitize"})
     if (arguments.has(flag)) refuse("--{} does not apply to a pack, which is compiled", flag);
   if (arguments.has("output") && arguments.files.size() > 1)
     refuse("--output names the verdicts of one pack, and there are {}", arguments.files.size());
+}
+
+int exitStatusOf(const campaign::Tally& tally) {
+  if (interrupted()) return kExitInterrupted;
+  for (const Verdict verdict : kVerdicts)
+    if (isFinding(verdict) && tally.count(topic::kVerdicts, nameOf(verdict)) > 0)
+      return kExitFinding;
+  return tally.total(topic::kVerdicts) > tally.total(topic::kUnjudged) ? kExitClean
+                                                                       : kExitNotJudged;
 }
 
 }  // namespace
@@ -42,6 +56,8 @@ campaign::Shipment shipmentFrom(const Arguments& arguments, std::string output,
 }
 
 int runPacks(const Arguments& arguments) {
+  for (const std::string& path : arguments.files)
+    if (!campaign::isArchive(path)) refuse("{} is no pack; run packs and programs apart", path);
   checkUsage(arguments);
   const triage::Stopwatch stopwatch;
   campaign::Tally tally;
@@ -68,7 +84,6 @@ int runPacks(const Arguments& arguments) {
   }
 
   const int64_t programs = tally.total(topic::kVerdicts);
-  const bool found = !results.empty();
   json::Object object = jsonOf(tally);
   object["seconds"] = stopwatch.seconds();
   object["results"] = std::move(results);
@@ -77,9 +92,26 @@ int runPacks(const Arguments& arguments) {
         fmt::format("{:11}{} in {:.1f} s\n{}{}", "programs:", programs, stopwatch.seconds(),
                     describeTally(tally), next),
         std::move(object));
-  if (interrupted()) return kExitInterrupted;
-  if (found) return kExitFinding;
-  return programs > tally.total(topic::kUnjudged) ? kExitClean : kExitNotJudged;
+  return exitStatusOf(tally);
+}
+
+int runPipedPack(const Arguments& arguments) {
+  checkUsage(arguments);
+  if (arguments.has("json") || arguments.has("output"))
+    refuse("'run -' prints the verdicts, and takes neither --json nor --output");
+  if (isatty(STDIN_FILENO) != 0 || isatty(STDOUT_FILENO) != 0)
+    refuse("'run -' reads a pack and prints its verdicts, and neither is fit for a terminal");
+  const campaign::ScratchFolder folder;
+  const std::string pack = folder.file("input");
+  require(writeFile(pack, (std::ostringstream() << std::cin.rdbuf()).str()));
+  if (!campaign::isArchive(pack)) refuse("the standard input holds no pack");
+  campaign::Tally tally;
+  const campaign::Shipment shipment = shipmentFrom(arguments, folder.file("verdicts"), tally);
+  require(campaign::judgePack(shipment, pack));
+  const std::string verdicts = require(readFile(shipment.output));
+  if (std::fwrite(verdicts.data(), 1, verdicts.size(), stdout) != verdicts.size())
+    refuse(systemFailure("cannot write the verdicts"));
+  return exitStatusOf(tally);
 }
 
 }  // namespace tilefuzz::harness

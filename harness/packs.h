@@ -12,5 +12,8 @@ namespace tilefuzz::harness {
 
 // `tilefuzz run` on packs. Gives the exit status.
 [[nodiscard]] int runPacks(const Arguments& arguments);
+// `tilefuzz run -`, which turns the pack on its standard input into verdicts on its standard
+// output.
+[[nodiscard]] int runPipedPack(const Arguments& arguments);
 
 }  // namespace tilefuzz::harness

@@ -56,10 +56,21 @@ constexpr auto kPolish = std::to_array<Stage>({
     {simplifyInputs},
 });
 
-// The edits that the next candidate takes.
+// The edits that the next candidate takes. The cuts repeat until none helps. Then the polish runs,
+// and if that helps, all starts again.
 struct Cursor {
-  size_t position;
-  size_t chunk;
+  std::span<const Stage>
+      stages;  // Those that are left of this sweep. With none, the search is over.
+  bool polishing = false;
+  bool helped = false;  // In this sweep.
+  size_t position = 0;
+  size_t chunk = stages.empty() || stages.front().start == Start::One ? 1 : SIZE_MAX;
+
+  [[nodiscard]] Cursor nextStage() const {
+    if (stages.size() > 1) return {stages.subspan(1), polishing, helped};
+    if (helped) return {kCuts};
+    return polishing ? Cursor{} : Cursor{kPolish, /*polishing=*/true};
+  }
 };
 
 class Search {
@@ -71,10 +82,7 @@ class Search {
   }
 
   Reduction run() {
-    do {
-      while (runAll(kCuts)) {
-      }
-    } while (runAll(kPolish));
+    for (Cursor cursor{kCuts}; !cursor.stages.empty() && !shouldStop();) cursor = runRound(cursor);
     if (const std::optional<Candidate> tidy = admit(withTidyNames(best_.kernel));
         tidy && !shouldStop())
       tryRound({&*tidy, 1});
@@ -82,35 +90,32 @@ class Search {
   }
 
  private:
-  bool runAll(std::span<const Stage> stages) {
-    const Size before = size_;
-    for (const Stage& stage : stages) runStage(stage);
-    return size_ < before;
-  }
-
-  // Walks once through the edits. A chunk that is refused is halved, and one that is accepted is
-  // doubled, so k needed edits among n cost about 2k log(n / k) queries. Accepted edits are no
-  // longer offered, which brings the next ones to the same position.
+  // Each stage walks once through its edits. A chunk that is refused is halved, and one that is
+  // accepted is doubled, so k needed edits among n cost about 2k log(n / k) queries. Accepted edits
+  // are no longer offered, which brings the next ones to the same position.
   //
-  // A round holds the candidates that would come next if each were refused.
-  void runStage(const Stage& stage) {
-    Cursor cursor{0, stage.start == Start::All ? SIZE_MAX : 1};
-    while (true) {
-      std::vector<Candidate> round;
-      std::vector<Cursor> ifAccepted;
-      while (std::ssize(round) < options_.width && !shouldStop()) {
-        Edits edits(cursor.position, cursor.chunk);
-        const ir::Kernel edited = stage.step(best_, edits);
-        if (edits.taken() == 0) break;
-        if (std::optional<Candidate> candidate = admitEdited(edited)) {
-          round.push_back(std::move(*candidate));
-          ifAccepted.push_back({cursor.position, 2 * edits.taken()});
-        }
-        cursor = {cursor.position + (edits.taken() == 1), std::max<size_t>(edits.taken() / 2, 1)};
+  // A round holds the candidates that would come next if each were refused, from however many
+  // stages.
+  Cursor runRound(Cursor cursor) {
+    std::vector<Candidate> round;
+    std::vector<Cursor> ifAccepted;
+    while (std::ssize(round) < options_.width && !cursor.stages.empty() && !shouldStop()) {
+      Edits edits(cursor.position, cursor.chunk);
+      const ir::Kernel edited = cursor.stages.front().step(best_, edits);
+      if (edits.taken() == 0) {
+        cursor = cursor.nextStage();
+        continue;
       }
-      if (round.empty()) return;
-      if (const std::optional<size_t> accepted = tryRound(round)) cursor = ifAccepted[*accepted];
+      if (std::optional<Candidate> candidate = admitEdited(edited)) {
+        round.push_back(std::move(*candidate));
+        ifAccepted.push_back(
+            {cursor.stages, cursor.polishing, /*helped=*/true, cursor.position, 2 * edits.taken()});
+      }
+      cursor.position += edits.taken() == 1;
+      cursor.chunk = std::max<size_t>(edits.taken() / 2, 1);
     }
+    const std::optional<size_t> accepted = round.empty() ? std::nullopt : tryRound(round);
+    return accepted ? ifAccepted[*accepted] : cursor;
   }
 
   std::optional<Candidate> admitEdited(const ir::Kernel& edited) {

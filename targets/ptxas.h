@@ -1,4 +1,4 @@
-// Releases of ptxas, from NVIDIA's own packages on PyPI, and the option that sets its level.
+// ptxas and nvdisasm from NVIDIA's own packages on PyPI, and the option that sets ptxas's level.
 #pragma once
 
 #include <optional>
@@ -20,7 +20,10 @@ inline constexpr int kHighestPtxasLevel = 3;
 // Gives its path. A release with two numbers, such as 12.8, means the last of its patches.
 [[nodiscard]] Result<std::string> installPtxas(const std::string& release);
 
-// The packages that have it, between them from CUDA 12.0 on.
+// Gives its path. It reads the code of any release of ptxas up to its own.
+[[nodiscard]] Result<std::string> installNvdisasm();
+
+// The packages that have ptxas, between them from CUDA 12.0 on.
 [[nodiscard]] std::vector<std::string> ptxasPackages();
 
 }  // namespace tilefuzz::targets

@@ -5,4 +5,5 @@ tilefuzz_library(triage
   DEPENDS tilefuzz::gpu tilefuzz::oracle tilefuzz::reducer tilefuzz::sim tilefuzz::targets)
 tilefuzz_link_llvm(tilefuzz_triage support)
 target_compile_definitions(tilefuzz_triage PRIVATE TILEFUZZ_VERSION="${PROJECT_VERSION}")
+include(compare/sources.cmake)
 include(export/sources.cmake)

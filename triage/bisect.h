@@ -1,4 +1,4 @@
-// Finds the revision of a compiler at which a program's verdict changes.
+// Finds the revision of a compiler at which a program's verdict changes, or its cost.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "triage/compare/measures.h"
 #include "triage/setup.h"
 
 namespace tilefuzz::triage {
@@ -23,13 +24,24 @@ struct History {
   std::function<Result<Setup>(const Revision&)> prepare;
 };
 
+// What a revision makes of the program. In the search for a regression the verdict plays no part.
+struct Reading {
+  Outcome outcome;
+  std::vector<compare::Change> costs;  // Against the base.
+};
+
+// If it fails, the revision is skipped.
+using Examiner = std::function<Result<Reading>(const Setup&)>;
+
+[[nodiscard]] Examiner verdictsOn(const ir::Kernel& kernel);
+
 struct Trial {
   // A revision that fails in another way than the bad end says nothing about this bug.
   enum class Side : uint8_t { Good, Bad, Skipped };
 
   size_t position = 0;
   Side side = Side::Skipped;
-  Result<Outcome> outcome;
+  Result<Reading> reading;
 };
 
 struct Bisection {
@@ -40,7 +52,8 @@ struct Bisection {
 };
 
 // It is an error if the good end does not match, or the bad end neither fails nor is rejected.
-[[nodiscard]] Result<Bisection> bisect(const ir::Kernel& kernel, const History& history,
+// Of several measures in which the bad end is worse, only the first is followed.
+[[nodiscard]] Result<Bisection> bisect(const Examiner& examine, const History& history,
                                        const std::function<void(const Trial&)>& onTrial);
 
 }  // namespace tilefuzz::triage

@@ -6,7 +6,6 @@
 #include <algorithm>
 
 namespace tilefuzz::triage {
-namespace {
 
 std::string shellWord(const std::string& text) {
   const auto plain = [](char c) {
@@ -15,8 +14,6 @@ std::string shellWord(const std::string& text) {
   if (std::ranges::all_of(text, plain)) return text;
   return "'" + llvm::join(llvm::to_vector(llvm::split(text, '\'')), "'\\''") + "'";
 }
-
-}  // namespace
 
 std::string headline(const Judgement& judgement) {
   return fmt::format("{}{}{}", nameOf(judgement.verdict), judgement.summary.empty() ? "" : ": ",

@@ -21,6 +21,9 @@ void addBlame(Judgement& judgement, const Blame& blame);
 [[nodiscard]] std::string describe(const Judgement& judgement);
 [[nodiscard]] std::string describeEvidence(const std::string& label, const std::string& line);
 
+// Quoted, if the shell needs that.
+[[nodiscard]] std::string shellWord(const std::string& text);
+
 // The shell command that gives the file to `tilefuzz VERB` under the same setup.
 [[nodiscard]] std::string commandFor(std::string_view verb, const std::string& path,
                                      const Setup& setup);

@@ -65,7 +65,7 @@ Result<History> releasesOfTarget(const Setup& setup, const Ends& ends, Words amo
 }
 
 Result<History> releasesOfPtxas(const Setup& setup, const Ends& ends, Words among) {
-  // The simulator reads PTX, so it would see no difference.
+  // The simulator reads PTX, so it would see no difference. Costs are counted on no executor.
   Setup onGpu = setup;
   onGpu.executor = ExecutorChoice::Gpu;
   Result<History> history = between(ends, std::move(among), targets::ptxasPackages());

@@ -37,6 +37,7 @@ std::optional<size_t> Jury::firstYes(std::span<const reducer::Candidate> candida
       else
         juror.reset();
     }
+    asked_ += answer || !first;
     // What a juror could not answer is asked here, so that the result never depends on their fate.
     if (!first && (answer ? *answer : own_(candidates[position]))) first = position;
   }

@@ -22,6 +22,8 @@ class Jury {
 
   // The position of the first candidate for which the answer is yes.
   [[nodiscard]] std::optional<size_t> firstYes(std::span<const reducer::Candidate> candidates);
+  // The candidates that it has been through, some perhaps in vain.
+  [[nodiscard]] int asked() const { return asked_; }
 
  private:
   [[nodiscard]] int serve(process::Channel& channel) const;
@@ -29,6 +31,7 @@ class Jury {
   reducer::Predicate own_;
   QuestionMaker makeQuestion_;
   std::vector<std::optional<process::Child>> jurors_;
+  int asked_ = 0;
 };
 
 }  // namespace tilefuzz::triage

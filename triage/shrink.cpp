@@ -104,10 +104,10 @@ Shrunk shrink(Bench& bench, const Case& failure, const reducer::Options& options
   // A failure that depends on timing may grow rarer as it shrinks.
   Case reduced = bench.examine(reduction.kernel, kPatientGpuTries);
   if (!failsLike(reduced.outcome, failure.outcome))
-    return {failure, suspected, reduction.queries, /*stopped=*/true};
+    return {failure, suspected, jury.asked(), /*stopped=*/true};
   Blame blamed = blame(bench, reduced);
   if (blamed.culprit == kUnrepeatable) blamed = suspected;
-  return {std::move(reduced), std::move(blamed), reduction.queries, reduction.stopped};
+  return {std::move(reduced), std::move(blamed), jury.asked(), reduction.stopped};
 }
 
 Shrunk shrink(Judge& judge, const Case& failure, const reducer::Options& options,

@@ -5,7 +5,6 @@
 #include <cstdlib>
 
 #include "executor/gpu/delays.h"
-#include "process/command.h"
 #include "ptx/printer.h"
 
 namespace tilefuzz::executor::gpu {
@@ -68,15 +67,15 @@ Judgement judgeFailure(const Ending& ending, const Source& code) {
   return as(Verdict::Undefined, "bad-input", "refuses the PTX");
 }
 
-Judged<std::string> assemble(const process::Command& ptxas, const Source& code) {
+}  // namespace
+
+Judged<process::Completed> assemble(const process::Command& ptxas, const Source& code) {
   Result<process::Completed> done = process::run(ptxas, kPtxasTimeout, code.text);
   if (!done)
     return std::unexpected(Judgement{Verdict::Unsupported, "no-ptxas", done.error().message});
   if (!done->ending.succeeded()) return std::unexpected(judgeFailure(done->ending, code));
-  return std::move(done->output);
+  return std::move(*done);
 }
-
-}  // namespace
 
 process::Command Assembler::command(const ptx::Module& module, const launch::Launch& launch,
                                     bool withTwin) const {
@@ -108,10 +107,10 @@ Judged<Job> Assembler::prepare(const Source& code, const launch::Launch& launch,
   if (auto twin = delayedRuns > 0 ? delayedTwin(module, *binding->entry) : std::nullopt) {
     ptx::Module both = module;
     both.items.emplace_back(std::move(*twin));
-    Judged<std::string> cubin =
+    Judged<process::Completed> cubin =
         assemble(command(module, job.launch, /*withTwin=*/true), {code.name, ptx::print(both)});
     if (cubin) {
-      job.cubin = std::move(*cubin);
+      job.cubin = std::move(cubin->output);
       for (int seed = 1; seed <= delayedRuns; ++seed)
         job.variants.push_back({seed % 2 == 0 ? Guard::Before : Guard::After, uint32_t(seed)});
       return job;
@@ -120,12 +119,13 @@ Judged<Job> Assembler::prepare(const Source& code, const launch::Launch& launch,
   }
 
   // Only what ptxas says of the text as it was given counts against that text.
-  Judged<std::string> cubin = assemble(command(module, job.launch, /*withTwin=*/false), code);
+  Judged<process::Completed> cubin =
+      assemble(command(module, job.launch, /*withTwin=*/false), code);
   if (!cubin) return std::unexpected(cubin.error());
   if (twinFailure)
     return std::unexpected(Judgement{Verdict::Unsupported, "cannot-delay",
                                      "with delays injected, " + twinFailure->summary});
-  job.cubin = std::move(*cubin);
+  job.cubin = std::move(cubin->output);
   return job;
 }
 

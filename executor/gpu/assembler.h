@@ -7,7 +7,7 @@
 
 #include "diagnostic/source.h"
 #include "executor/gpu/job.h"
-#include "process/child.h"
+#include "process/command.h"
 
 namespace tilefuzz::executor::gpu {
 
@@ -25,5 +25,9 @@ struct Assembler {
   [[nodiscard]] process::Command command(const ptx::Module& module, const launch::Launch& launch,
                                          bool withTwin) const;
 };
+
+// Runs an assembler's `command` on the code. Its output is the cubin.
+[[nodiscard]] Judged<process::Completed> assemble(const process::Command& ptxas,
+                                                  const Source& code);
 
 }  // namespace tilefuzz::executor::gpu

@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstring>
 #include <utility>
 
-#include "executor/gpu/driver.h"
-#include "executor/gpu/memory.h"
-#include "launch/supply.h"
+#include "executor/gpu/call.h"
+#include "executor/gpu/timing.h"
 
 namespace tilefuzz::executor::gpu {
 namespace {
@@ -131,11 +129,18 @@ class CudaDevice final : public Device {
     }
   }
 
+  Judged<Laps> time(const Duel& duel, const std::function<void()>& onLaunched) override {
+    try {
+      return timeByTurns(driver_, memory_, pinned_, duel, onLaunched);
+    } catch (const DriverFailure& failure) {
+      return std::unexpected(judge(driver_, failure));
+    }
+  }
+
  private:
   // A variant, ready to launch.
   struct Prepared {
-    CUfunction function = nullptr;
-    std::vector<std::vector<uint8_t>> parameters;
+    Call call;
     std::vector<CUdeviceptr> addresses;  // By argument.
   };
 
@@ -157,7 +162,7 @@ class CudaDevice final : public Device {
                                                 images + region.offset, region.size, nullptr),
                       "copy a buffer to the GPU");
     for (Prepared& variant : all) {
-      start(variant, job.launch);
+      start(driver_, variant.call, job.launch);
       if (&variant == all.data()) onLaunched();
     }
     for (size_t i = 0; i < all.size(); ++i)
@@ -180,67 +185,19 @@ class CudaDevice final : public Device {
   Prepared prepare(const Job& job, const Layout& layout, size_t index) {
     const Variant& variant = job.variants[index];
     const launch::Launch& launch = job.launch;
-    if (modules_.empty() || job.hasGlobalVariables) {
-      CUmodule module = nullptr;
-      Driver::check(driver_.cuModuleLoadData(&module, job.cubin.data()), "load the module");
-      modules_.push_back(module);
-    }
-    Prepared prepared{.parameters = job.parameters};
-    const std::string name = variant.delaySeed != 0 ? delayedName(launch.entry) : launch.entry;
-    Driver::check(driver_.cuModuleGetFunction(&prepared.function, modules_.back(), name.c_str()),
-                  "load the entry");
-    if (launch.dynamicSharedBytes > 0)
-      Driver::check(driver_.cuFuncSetAttribute(prepared.function,
-                                               CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                               launch.dynamicSharedBytes),
-                    "give the kernel that much shared memory");
-
-    prepared.addresses.resize(launch.arguments.size());
+    if (modules_.empty() || job.hasGlobalVariables) modules_.push_back(loadModule(driver_, job));
+    std::vector<CUdeviceptr> addresses(launch.arguments.size());
     size_t island = index * layout.regions.size();
     for (const Region& region : layout.regions)
-      prepared.addresses[region.argument] = memory_.place(island++, region.size, variant.guard);
-    const std::vector<launch::Binding> bindings = launch::bindingsOf(launch);
-    for (size_t i = 0; i < bindings.size(); ++i) {
-      const ptx::Place& place = job.places[i];
-      uint8_t* const bytes = &prepared.parameters[place.parameter][place.offset];
-      const auto* at = std::get_if<launch::ArgumentAt>(&bindings[i]);
-      if (at != nullptr && std::holds_alternative<Buffer>(launch.arguments[at->position]))
-        std::memcpy(bytes, &prepared.addresses[at->position], sizeof(CUdeviceptr));
-      if (const auto* map = std::get_if<launch::TensorMap>(&bindings[i]))
-        encode(*map, prepared.addresses[map->position], bytes);
-    }
+      addresses[region.argument] = memory_.place(island++, region.size, variant.guard);
+
+    const std::string name = variant.delaySeed != 0 ? delayedName(launch.entry) : launch.entry;
+    Call call{findEntry(driver_, modules_.back(), name, launch),
+              parametersFor(driver_, job, addresses)};
     if (variant.delaySeed != 0)
-      std::memcpy(prepared.parameters.emplace_back(sizeof variant.delaySeed).data(),
-                  &variant.delaySeed, sizeof variant.delaySeed);
-    return prepared;
-  }
-
-  void encode(const launch::TensorMap& map, CUdeviceptr address, uint8_t* bytes) const {
-    // The driver refuses a null list, even for one axis.
-    std::vector<uint64_t> strides = map.strides;
-    strides.push_back(0);
-    CUtensorMap encoded{};
-    Driver::check(
-        driver_.cuTensorMapEncodeTiled(
-            &encoded, static_cast<CUtensorMapDataType>(map.dataType), map.extents.size(),
-            std::bit_cast<void*>(address), map.extents.data(), strides.data(), map.box.data(),
-            map.elementStrides.data(), static_cast<CUtensorMapInterleave>(map.interleave),
-            static_cast<CUtensorMapSwizzle>(map.swizzle),
-            static_cast<CUtensorMapL2promotion>(map.l2Promotion),
-            static_cast<CUtensorMapFloatOOBfill>(map.fill)),
-        "encode a tensor map");
-    std::memcpy(bytes, &encoded, sizeof encoded);
-  }
-
-  void start(Prepared& variant, const launch::Launch& launch) const {
-    std::vector<void*> pointers;
-    pointers.reserve(variant.parameters.size());
-    for (auto& bytes : variant.parameters) pointers.push_back(bytes.data());
-    Driver::check(
-        driver_.cuLaunchKernel(variant.function, launch.grid.x, launch.grid.y, launch.grid.z,
-                               launch.block.x, launch.block.y, launch.block.z,
-                               launch.dynamicSharedBytes, nullptr, pointers.data(), nullptr),
-        "launch the kernel");
+      std::memcpy(call.parameters.emplace_back(sizeof variant.delaySeed).data(), &variant.delaySeed,
+                  sizeof variant.delaySeed);
+    return {std::move(call), std::move(addresses)};
   }
 
   Driver driver_;

@@ -20,6 +20,9 @@ class Device {
   // after which any step may wait for that kernel.
   [[nodiscard]] virtual Judged<Runs> run(const Job& job,
                                          const std::function<void()>& onLaunched) = 0;
+  // It calls `onLaunched` for each lap.
+  [[nodiscard]] virtual Judged<Laps> time(const Duel& duel,
+                                          const std::function<void()>& onLaunched) = 0;
 };
 
 [[nodiscard]] Result<std::unique_ptr<Device>> openDevice(const Options& options);

@@ -22,15 +22,20 @@ constexpr auto kSuspiciousTime = 2000ms;
 // A fault that follows from a race need not come each time.
 constexpr int kConfirmations = 3;
 
-// The child's side. It sends its chip. Then for each job it sends an empty message once the
-// kernels are launched, if they are, and the result.
+using Request = std::variant<Job, Duel>;
+
+// The child's side. It sends its chip. Then for each request it sends an empty message each time
+// that it has launched kernels, and the result.
 int serve(const Options& options, process::Channel& channel) {
   const Result<std::unique_ptr<Device>> device = openDevice(options);
   channel.send(encode(device ? Result<int>((*device)->chip()) : std::unexpected(device.error())));
   if (!device) return 1;
   while (const std::optional<std::string> message = channel.receive()) {
-    const Job job = process::decode<Job>(*message).value();
-    channel.send(encode((*device)->run(job, [&] { channel.send({}); })));
+    const Request request = process::decode<Request>(*message).value();
+    const auto onLaunched = [&] { channel.send({}); };
+    const auto* job = std::get_if<Job>(&request);
+    channel.send(job != nullptr ? encode((*device)->run(*job, onLaunched))
+                                : encode((*device)->time(std::get<Duel>(request), onLaunched)));
   }
   return 0;
 }
@@ -51,9 +56,10 @@ std::unexpected<Judgement> driverError(const Error& error) {
   return std::unexpected(Judgement{Verdict::Unsupported, "driver-error", error.message});
 }
 
-Judged<Runs> exchange(Child& child, const Job& job, std::chrono::milliseconds timeout) {
-  auto message = child.ask(encode(job), after(kDriverTimeout));
-  if (message && message->empty()) {
+template <class T>
+Judged<T> exchange(Child& child, const Request& request, std::chrono::milliseconds timeout) {
+  auto message = child.ask(encode(request), after(kDriverTimeout));
+  while (message && message->empty()) {
     message = child.receive(after(timeout));
     if (!message && message.error().cause == Ending::Cause::Timeout)
       return std::unexpected(
@@ -61,7 +67,7 @@ Judged<Runs> exchange(Child& child, const Job& job, std::chrono::milliseconds ti
                     fmt::format("the kernel still runs on the GPU after {} ms", timeout.count())});
   }
   if (!message) return driverError(lost(message.error()));
-  return process::decode<Judged<Runs>>(*message).value();
+  return process::decode<Judged<T>>(*message).value();
 }
 
 std::string describe(const Variant& variant) {
@@ -104,6 +110,15 @@ Judged<Runs> DeviceProcess::run(const Job& job) {
                                    first.summary + ", but not again in a fresh context"});
 }
 
+Judged<Laps> DeviceProcess::time(const Duel& duel) {
+  if (!child_)
+    if (auto started = startChild(); !started) return driverError(started.error());
+  Judged<Laps> laps = exchange<Laps>(*child_, duel, options_.timeout);
+  fresh_ = !laps;
+  if (!laps) child_.reset();
+  return laps;
+}
+
 // This is slower, but it tells which variant fails.
 Judged<Runs> DeviceProcess::runEachAlone(const Job& job) {
   Runs runs;
@@ -123,7 +138,7 @@ Judged<Runs> DeviceProcess::runEachAlone(const Job& job) {
 Judged<Runs> DeviceProcess::submit(const Job& job, std::chrono::milliseconds timeout) {
   if (!child_)
     if (auto started = startChild(); !started) return driverError(started.error());
-  Judged<Runs> result = exchange(*child_, job, timeout);
+  Judged<Runs> result = exchange<Runs>(*child_, job, timeout);
   fresh_ = !result;
   if (!result) child_.reset();
   return result;

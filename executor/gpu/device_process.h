@@ -20,6 +20,8 @@ class DeviceProcess {
 
   // Gives the distinct results of the variants.
   [[nodiscard]] Judged<Runs> run(const Job& job);
+  // A failure is not confirmed, since it only means that there is no time to give.
+  [[nodiscard]] Judged<Laps> time(const Duel& duel);
 
  private:
   explicit DeviceProcess(Options options) : options_(std::move(options)) {}

@@ -20,6 +20,9 @@ Result<Driver> Driver::load(const std::string& library) {
   const char* missing = nullptr;
   const auto find = [&]<class Function>(Function& function, const char* symbol) {
     function = reinterpret_cast<Function>(dlsym(handle, symbol));
+    // CUDA 12.8 gave this one a second version, with the same parameters.
+    if (function == nullptr && std::string_view(symbol) == "cuEventElapsedTime_v2")
+      function = reinterpret_cast<Function>(dlsym(handle, "cuEventElapsedTime"));
     if (function == nullptr) missing = symbol;
   };
 #define TILEFUZZ_FIND(name) find(driver.name, TILEFUZZ_SYMBOL(name));

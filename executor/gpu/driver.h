@@ -17,7 +17,8 @@
   X(cuMemAllocHost) X(cuMemFreeHost) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync)                     \
   X(cuMemGetAllocationGranularity) X(cuMemAddressReserve) X(cuMemAddressFree)                      \
   X(cuMemCreate) X(cuMemRelease) X(cuMemMap) X(cuMemUnmap) X(cuMemSetAccess)                     \
-  X(cuTensorMapEncodeTiled)
+  X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) X(cuEventElapsedTime)                        \
+  X(cuStreamWaitValue32) X(cuTensorMapEncodeTiled)
 // clang-format on
 
 namespace tilefuzz::executor::gpu {

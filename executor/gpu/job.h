@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "executor/executor.h"
@@ -28,6 +29,15 @@ struct Job {
   std::vector<Variant> variants;
   bool hasGlobalVariables = false;  // Then each variant needs its own copy of the module.
 };
+
+// Two kernels to time by turns. Their variants play no part.
+struct Duel {
+  std::vector<Job> sides;
+  int rounds = 0;
+};
+
+// For each round, the microseconds of each side.
+using Laps = std::vector<std::pair<double, double>>;
 
 // The job for a launch, with its cubin and its variants left for the caller to fill.
 [[nodiscard]] Job makeJob(const ptx::Binding& binding, const launch::Launch& launch);

@@ -6,9 +6,11 @@
 #include <algorithm>
 
 #include "harness/bad_input.h"
+#include "harness/compare_flags.h"
 #include "harness/output.h"
 #include "harness/setup_flags.h"
 #include "ir/parser.h"
+#include "triage/compare/yardstick.h"
 #include "triage/describe.h"
 #include "triage/histories.h"
 
@@ -43,10 +45,47 @@ std::string labelOf(const triage::Revision& revision) {
              : fmt::format("{} {}", revision.name.substr(0, kShortHash), revision.note);
 }
 
+// With no --base, a regression is one against the good end.
+triage::Examiner examinerFrom(const Arguments& arguments, const ir::Kernel& kernel,
+                              const History& history) {
+  if (!arguments.has("base") && !arguments.has("measure")) {
+    if (arguments.has("threshold") || arguments.has("nvdisasm"))
+      refuse("--threshold and --nvdisasm are for a regression, which needs --measure or --base");
+    return triage::verdictsOn(kernel);
+  }
+  Arguments ofBase = arguments;
+  ofBase.flags["target"] = arguments.all("base");
+  ofBase.flags.erase("fault");
+  const triage::Revision& good = history.revisions.front();
+  const Result<triage::Setup> base =
+      arguments.has("base") ? setupFrom(ofBase) : history.prepare(good);
+  if (!base) refuse("cannot test {}: {}", good.name, base.error().message);
+  return require(
+      triage::compare::yardstick(kernel, *base, instrumentsFrom(arguments, *base, *base)));
+}
+
+// A verdict is given with its summary if it is to be `whole`.
+std::string describe(const Trial& trial, bool whole) {
+  if (!trial.reading) return trial.reading.error().message;
+  const auto& [outcome, costs] = *trial.reading;
+  if (costs.empty())
+    return whole ? triage::headline(outcome.judgement) : std::string(nameOf(outcome.verdict()));
+  std::vector<std::string> parts;
+  parts.reserve(costs.size());
+  for (const triage::compare::Change& cost : costs)
+    parts.push_back(triage::compare::describe(cost));
+  return llvm::join(parts, ", ");
+}
+
 std::string verdictOf(const Trial& trial) {
-  const std::string what =
-      trial.outcome ? std::string(nameOf(trial.outcome->verdict())) : trial.outcome.error().message;
+  const std::string what = describe(trial, /*whole=*/false);
   return trial.side == Trial::Side::Skipped ? "skipped: " + what.substr(0, what.find('\n')) : what;
+}
+
+json::Object rowOf(const Trial& trial) {
+  if (!trial.reading) return json::Object{{"summary", jsonText(trial.reading.error().message)}};
+  const auto& [outcome, costs] = *trial.reading;
+  return costs.empty() ? jsonOf(outcome.judgement) : jsonOf(costs.front());
 }
 
 // The revisions of which one made the change, oldest first.
@@ -66,11 +105,9 @@ int bisect(const Arguments& arguments) {
     fmt::print(stderr, "trying {}\n", labelOf(revision));
     return prepare(revision);
   };
-  Bisection result = require(triage::bisect(kernel, history, [](const Trial& trial) {
-    fmt::print(
-        stderr, "  {}\n",
-        trial.outcome ? triage::headline(trial.outcome->judgement) : trial.outcome.error().message);
-  }));
+  Bisection result = require(triage::bisect(
+      examinerFrom(arguments, kernel, history), history,
+      [](const Trial& trial) { fmt::print(stderr, "  {}\n", describe(trial, /*whole=*/true)); }));
 
   if (history.backwards) std::ranges::reverse(result.trials);
   size_t width = 0;
@@ -81,9 +118,7 @@ int bisect(const Arguments& arguments) {
   for (const Trial& trial : result.trials) {
     const triage::Revision& revision = history.revisions[trial.position];
     text += fmt::format("{:{}}  {}\n", labelOf(revision), width, verdictOf(trial));
-    json::Object row = trial.outcome
-                           ? jsonOf(trial.outcome->judgement)
-                           : json::Object{{"summary", jsonText(trial.outcome.error().message)}};
+    json::Object row = rowOf(trial);
     row["version"] = jsonText(revision.name);
     row["skipped"] = trial.side == Trial::Side::Skipped;
     table.push_back(std::move(row));
@@ -116,7 +151,10 @@ Command bisectCommand() {
                      {"build", "COMMAND",
                       "Makes the PATH of --target NAME@PATH, from the top of a commit"}},
                     targetFlags(),
-                    executorFlags()},
+                    executorFlags(),
+                    {{"base", "TARGET",
+                      "Follow a regression against this (with --measure alone: --good)"}},
+                    measureFlags()},
           .run = bisect};
 }
 

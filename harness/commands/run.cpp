@@ -42,6 +42,7 @@ Account judgeFile(const std::string& path, const Arguments& arguments, const tri
     const triage::Blame blame = triage::blame(judge, tested);
     triage::addBlame(judgement, blame);
     object["blame"] = blame.culprit;
+    if (blame.levels.convict()) object["ptxas_level"] = blame.levels.wrong.front();
     if (arguments.has("diff")) {
       diff = triage::describeEffect(triage::effectOf(judge, tested, blame.culprit), blame.culprit);
       object["diff"] = jsonText(diff);
@@ -80,6 +81,7 @@ int runMany(const Arguments& arguments, const triage::Setup& setup, triage::Judg
 }
 
 int run(const Arguments& arguments) {
+  if (arguments.files == std::vector<std::string>{"-"}) return runPipedPack(arguments);
   if (std::ranges::any_of(arguments.files, campaign::isArchive)) return runPacks(arguments);
   if (arguments.has("output")) refuse("--output names the verdicts of a pack, and there is none");
   if (arguments.has("diff") && arguments.has("no-blame"))

@@ -4,6 +4,7 @@ Triton's back end still says which passes run, in what order and with what argum
 another pass manager, which runs them one at a time.
 """
 
+import os
 from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any
@@ -12,6 +13,7 @@ from triton._C.libtriton import ir, llvm, nvidia, passes
 from triton_supervisor import Progress
 
 LLVM = "llvm"
+NVPTX = "nvptx"
 # No pass of Triton's, but a part of its lowering that a newer chip does without.
 EMULATE_FP8 = "emulate-fp8"
 
@@ -38,6 +40,7 @@ OPTIONAL = {
     "loop-aware-cse",
     "sccp",
     LLVM,
+    NVPTX,
 }
 
 # These only prepare or finish the work of another pass, and go where it goes.
@@ -49,6 +52,7 @@ LARGE_MODULE_LINES = 5000
 
 _PassManager = ir.pass_manager
 _optimize_module = llvm.optimize_module
+_translate_to_asm = llvm.translate_to_asm
 
 Add = Callable[[Any], None]
 
@@ -94,7 +98,18 @@ class Pipeline:
         else:
             level = llvm.OPTIMIZE_O0
         _optimize_module(module, level, *arguments, **keywords)
-        self.progress.enter("nvptx", is_large)
+        self.progress.enter(NVPTX, is_large)
+
+    def generate(self, *arguments: Any, **keywords: Any) -> Any:
+        """LLVM's code generator, whose level Triton takes from the environment."""
+        if self.admits(NVPTX):
+            self.changed.append(NVPTX)
+            return _translate_to_asm(*arguments, **keywords)
+        os.environ["DISABLE_LLVM_OPT"] = "1"
+        try:
+            return _translate_to_asm(*arguments, **keywords)
+        finally:
+            del os.environ["DISABLE_LLVM_OPT"]
 
 
 def _text_of(module: Any) -> str:
@@ -141,3 +156,4 @@ def watch(pipeline: Pipeline) -> None:
     """From now on Triton's stages run through this pipeline."""
     ir.pass_manager = lambda _context: _Recorder(pipeline)
     llvm.optimize_module = pipeline.optimize
+    llvm.translate_to_asm = pipeline.generate

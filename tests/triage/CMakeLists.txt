@@ -1,1 +1,1 @@
-tilefuzz_test(triage SOURCES triage_test.cpp DEPENDS tilefuzz::triage)
+tilefuzz_test(triage SOURCES compare_test.cpp triage_test.cpp DEPENDS tilefuzz::triage)

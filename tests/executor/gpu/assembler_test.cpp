@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "diagnostic/file.h"
+#include "executor/gpu/resources.h"
 #include "executor/gpu/toolkit.h"
 #include "kernels.h"
 
@@ -34,6 +35,40 @@ TEST_F(Ptxas, AddsATwinOnlyWhereItCanShowSomething) {
   const Job job = prepare(reverse("bar.sync 0;")).value();
   EXPECT_EQ(job.variants.size(), 6U);
   EXPECT_THAT(job.cubin, HasSubstr(delayedName("reverse")));
+}
+
+TEST_F(Ptxas, TakesALevel) {
+  const auto cubinAt = [](int level) {
+    return Assembler{*findTool("ptxas"), 86, level}
+        .prepare(reverse(""), launchOf(128, 128), 0)
+        ->cubin;
+  };
+  EXPECT_GT(cubinAt(0).size(), cubinAt(3).size());
+}
+
+TEST_F(Ptxas, CountsRegistersSpillsAndSharedMemory) {
+  const Assembler assembler{*findTool("ptxas"), 80};
+  launch::Launch launch = launchOf(1024, 4096);
+  launch.dynamicSharedBytes = 1000;
+  const Resources small = countResources(assembler, reverse(""), launch).value();
+  EXPECT_THAT(small.registers, testing::AllOf(testing::Gt(2), testing::Lt(20)));
+  EXPECT_EQ(small.spillBytes, 0);
+  EXPECT_EQ(small.sharedBytes, 1128);
+
+  // A thread of so large a block has 64 registers.
+  std::string loads = ".reg .b32 %r<100>;";
+  std::string stores;
+  for (int i = 0; i < 100; ++i) {
+    loads += fmt::format("ld.volatile.global.b32 %r{}, [%out+{}];", i, 4 * i);
+    stores += fmt::format("st.volatile.global.b32 [%out+{}], %r{};", 4 * i + 4, i);
+  }
+  const Resources large = countResources(assembler, kernel("k", loads + stores), launch).value();
+  EXPECT_LE(large.registers, 64);
+  EXPECT_GE(large.spillBytes, 2 * 4 * 36);
+}
+
+TEST(Branches, AreThoseThatChoose) {
+  EXPECT_EQ(countBranches(kernel("k", "@%p bra A; bra B; A: @!%p bra.uni B; B: @%p ret;")), 2);
 }
 
 TEST_F(Ptxas, RefusalNamesTheLineAsGiven) {

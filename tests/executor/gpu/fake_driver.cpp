@@ -4,19 +4,25 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <bit>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <set>
 #include <string>
+#include <utility>
 
 namespace {
 
 std::map<CUdeviceptr, size_t> mappings;
-std::string entry;
+std::set<std::string> entries;
 CUresult fault = CUDA_SUCCESS;
 bool hung = false;
 bool ranAnotherKernel = false;
+double microseconds = 0;  // The clock, which only kernels advance.
+const uint32_t* gate = nullptr;
+uint32_t gateOpensAt = 0;
 
 void* host(CUdeviceptr address) {
   void* pointer = nullptr;
@@ -61,7 +67,9 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext*, CUdevice) { return CUDA_SUCCESS; }
 CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
 CUresult cuModuleLoadData(CUmodule*, const void*) { return CUDA_SUCCESS; }
 CUresult cuModuleUnload(CUmodule) { return CUDA_SUCCESS; }
-CUresult cuModuleGetFunction(CUfunction*, CUmodule, const char* name) { return give(&entry, name); }
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char* name) {
+  return give(function, std::bit_cast<CUfunction>(&*entries.emplace(name).first));
+}
 CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int) { return CUDA_SUCCESS; }
 
 CUresult cuTensorMapEncodeTiled(CUtensorMap*, CUtensorMapDataType, cuuint32_t, void*,
@@ -71,8 +79,13 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap*, CUtensorMapDataType, cuuint32_t, v
   return CUDA_ERROR_NOT_SUPPORTED;
 }
 
-CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
-                        unsigned, CUstream, void** parameters, void**) {
+CUresult cuLaunchKernel(CUfunction function, unsigned, unsigned, unsigned, unsigned, unsigned,
+                        unsigned, unsigned, CUstream, void** parameters, void**) {
+  const std::string& entry = *std::bit_cast<const std::string*>(function);
+  // It takes as many microseconds as its first byte says, and then spoils that input.
+  if (entry == "wait")
+    microseconds +=
+        std::exchange(*static_cast<uint8_t*>(host(*static_cast<CUdeviceptr*>(parameters[0]))), 0);
   if (entry == "poke")
     poke(*static_cast<CUdeviceptr*>(parameters[0]) + *static_cast<int64_t*>(parameters[1]));
   if (entry == "crashes_driver") std::abort();
@@ -85,8 +98,27 @@ CUresult cuLaunchKernel(CUfunction, unsigned, unsigned, unsigned, unsigned, unsi
 }
 
 CUresult cuStreamSynchronize(CUstream) {
-  if (hung) pause();
+  if (hung || (gate != nullptr && *std::exchange(gate, nullptr) < gateOpensAt)) pause();
   return fault;
+}
+CUresult cuStreamWaitValue32(CUstream, CUdeviceptr address, cuuint32_t value, unsigned) {
+  gateOpensAt = value;
+  return give(&gate, static_cast<const uint32_t*>(host(address)));
+}
+
+CUresult cuEventCreate(CUevent* event, unsigned) {
+  return give(event, reinterpret_cast<CUevent>(new double));
+}
+CUresult cuEventDestroy(CUevent event) {
+  delete reinterpret_cast<double*>(event);
+  return CUDA_SUCCESS;
+}
+CUresult cuEventRecord(CUevent event, CUstream) {
+  return give(reinterpret_cast<double*>(event), microseconds);
+}
+CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
+  return give(milliseconds,
+              (*reinterpret_cast<double*>(end) - *reinterpret_cast<double*>(start)) / 1000);
 }
 
 CUresult cuMemAllocHost(void** start, size_t size) { return give(start, std::malloc(size)); }

@@ -4,7 +4,10 @@
 
 #include <filesystem>
 
+#include "executor/gpu/assembler.h"
+#include "executor/gpu/device_process.h"
 #include "executor/gpu/sanitizer.h"
+#include "executor/gpu/toolkit.h"
 #include "kernels.h"
 
 namespace tilefuzz::executor::gpu {
@@ -131,6 +134,27 @@ TEST_P(FakeDriver, ACrashOfTheDriverIsNoFinding) {
   EXPECT_EQ(crash.verdict, Verdict::Unsupported);
   EXPECT_THAT(crash.summary, HasSubstr("SIGABRT"));
   expectWorking();
+}
+
+Judged<Laps> timeBoth(DeviceProcess& device, const Source& code,
+                      std::array<uint8_t, 2> firstBytes) {
+  Duel duel{.rounds = 4};
+  for (const uint8_t first : firstBytes) {
+    launch::Launch launch = launchOf(1, 100);
+    std::get<launch::Buffer>(launch.arguments[0]).bytes[0] = first;
+    duel.sides.push_back(
+        Assembler{*findTool("ptxas"), device.chip()}.prepare(code, launch, 0).value());
+  }
+  return device.time(duel);
+}
+
+TEST_P(FakeDriver, TimesEachSideAloneAndOnFreshInputs) {
+  DeviceProcess device = DeviceProcess::start(GetParam()()).value();
+  EXPECT_EQ(timeBoth(device, kernel("crashes_driver", ""), {}).error().kind, "driver-error");
+  const Laps laps = timeBoth(device, kernel("wait", ""), {3, 7}).value();
+  EXPECT_THAT(laps, testing::SizeIs(4));
+  EXPECT_THAT(laps,
+              Each(testing::Pair(testing::DoubleNear(3, 1e-3), testing::DoubleNear(7, 1e-3))));
 }
 
 TEST_P(RealGpu, DelaysShowAMissingBarrier) {
