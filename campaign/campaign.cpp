@@ -1,18 +1,16 @@
 #include "campaign/campaign.h"
 
 #include <llvm/Support/Threading.h>
-#include <llvm/Support/xxhash.h>
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
+#include <filesystem>
 
 #include "campaign/abort.h"
-#include "campaign/folder.h"
-#include "campaign/pack_format.h"
+#include "campaign/archive.h"
+#include "campaign/clerk.h"
 #include "campaign/pool.h"
-#include "campaign/store.h"
-#include "diagnostic/file.h"
+#include "campaign/survey.h"
 #include "triage/describe.h"
 #include "triage/stopwatch.h"
 
@@ -24,170 +22,217 @@ using namespace std::chrono_literals;
 constexpr auto kTick = 50ms;
 constexpr double kCommitSeconds = 0.5;
 constexpr double kLongestReductionSeconds = 300;
-// How long after the end of the search a new finding may still be reduced.
+// How long after the end of the search a failure that may be a new bug can still be reduced.
 constexpr double kGraceSeconds = 30;
+// Of the workers' time, for the reductions of signatures that have a finding.
+constexpr double kFurtherReductionShare = 0.5;
+// The search rests while so many failures wait behind a reduction.
+constexpr int64_t kLongestBacklog = 4096;
 
-// What the workers will find when they set up.
-struct Survey {
-  triage::Setup setup;  // With no choice left open.
-  targets::Identity target;
-  targets::PassNames passes;
-  std::string executors;
-  int newestChip = 0;
-  std::string origin;  // Of verdicts from elsewhere.
+// A search has the lowest rank, and a reduction that of its need.
+constexpr int rankOf(Need need) { return std::to_underlying(need); }
+constexpr int kReplayRank = rankOf(Need::First) + 1;
 
-  // A night goes on only while this stays the same.
-  [[nodiscard]] std::string describeSetup() const {
-    std::string text = executors + origin;
-    for (const std::string& fault : setup.faults) text += "; fault " + fault;
-    for (const auto& [key, value] : setup.options) text += fmt::format("; {} = {}", key, value);
-    return text;
-  }
-};
-
-Survey survey(const Plan& plan) {
-  const triage::Judge judge = orAbort(plan.makeJudge(plan.setup));
-  Survey result{plan.setup, judge.target().identify(), judge.target().passes(),
-                judge.executors().names(), judge.executors().newestChip()};
-  if (plan.verdicts) {
-    ArchiveReader reader(*plan.verdicts);
-    result.executors = readManifest(reader, Cargo::Verdicts).executors;
-    result.origin =
-        fmt::format("; verdicts {:016x}", llvm::xxh3_64bits(orAbort(readFile(*plan.verdicts))));
-  }
-  using enum triage::ExecutorChoice;
-  if (judge.executors().simulator) result.setup.executor = judge.executors().gpu ? Both : Sim;
-  return result;
-}
-
-// Old findings are replayed first. After that, a worker reduces a sample if one waits, and else
+// Old findings are replayed first. After that, a worker reduces a failure if one needs it, and else
 // searches on.
 class Campaign {
  public:
-  Campaign(const Plan& plan, const Observer& observer)
+  Campaign(const Plan& plan, const Observer& observer, Survey survey, const Folder& folder,
+           const triage::Stopwatch& stopwatch)
       : plan_(plan),
         observer_(observer),
-        survey_(survey(plan)),
-        folder_(plan.folder),
-        store_(folder_.storePath(), survey_.target, survey_.describeSetup(), plan.seed),
-        pool_(plan.jobs, [this](int worker) {
-          triage::Setup setup = survey_.setup;
-          setup.gpu.device = worker;
-          return plan_.makeJudge(setup);
-        }) {
+        stopwatch_(stopwatch),
+        survey_(std::move(survey)),
+        folder_(folder),
+        store_(folder.storePath(), survey_.night,
+               survey_.night.sharding.isMerged() ? survey_.night.seed : plan.seed),
+        clerk_(store_, folder, plan.shards.empty() ? plan.setup : survey_.night.setup,
+               plan.knownBugs),
+        pool_(plan.jobs, [this](int worker) { return makeJudge(worker); }) {
     if (plan.verdicts) std::ignore = verdicts_.emplace(*plan.verdicts).next();
+    if (!survey_.hasCompiler || !night().reduces) backlog().giveUpBelow(Need::First);
   }
 
   Summary run() {
     checkpoint();
     while (!interrupted()) {
-      if (searchIsOver()) pool_.cancelInessential();
+      windDown();
       while (pool_.hasRoom() && startJob()) {
       }
+      if (file()) continue;
       if (pool_.busy() == 0) break;
       pool_.collect(process::after(kTick));
+      // Before any new job, so that no worker takes a failure for suspect that is about to be
+      // known.
+      file();
       if (stopwatch_.seconds() - summary_.seconds > kCommitSeconds) checkpoint();
     }
     summary_.interrupted = interrupted();
+    if (!summary_.interrupted) backlog().close();
     summary_.distinctPrograms = store_.distinctPrograms();
+    if (night().sharding.isMerged()) summary_.strays = clerk_.writeStrays();
     checkpoint(/*finished=*/!summary_.interrupted);
-    if (summary_.interrupted) showUnreduced();
+    summary_.unreduced = std::ssize(backlog().waiting(Need::Suspect));
+    if (summary_.interrupted) summary_.findings = clerk_.showUnreduced();
     for (const Finding& finding : summary_.findings) folder_.writeOthers(finding);
     return summary_;
   }
 
+  [[nodiscard]] const Clerk& clerk() const { return clerk_; }
+
  private:
+  [[nodiscard]] const Night& night() const { return store_.night(); }
+  [[nodiscard]] Backlog& backlog() { return clerk_.backlog(); }
   [[nodiscard]] bool interrupted() const {
     return observer_.interrupted && observer_.interrupted();
   }
-  [[nodiscard]] double nightSeconds() const { return earlierSeconds_ + stopwatch_.seconds(); }
+  // That of a merged night is its shards'.
+  [[nodiscard]] double nightSeconds() const {
+    return earlierSeconds_ + (night().sharding.isMerged() ? 0 : stopwatch_.seconds());
+  }
+  // A shard that is requeued has only the rest of its time.
   [[nodiscard]] double secondsLeft() const {
-    return plan_.seconds.value_or(HUGE_VAL) - stopwatch_.seconds();
+    return plan_.seconds.value_or(HUGE_VAL) -
+           (night().sharding.index ? nightSeconds() : stopwatch_.seconds());
   }
   [[nodiscard]] int64_t findingsLeft() const {
     return plan_.maxFindings.value_or(INT64_MAX) - summary_.news();
   }
-  [[nodiscard]] bool searchIsOver() const { return secondsLeft() <= 0 || findingsLeft() <= 0; }
+  [[nodiscard]] bool searchIsOver() const {
+    return secondsLeft() <= 0 || findingsLeft() <= 0 || night().sharding.isMerged();
+  }
+
+  // Or one night would hold the verdicts of two builds under the name of the first.
+  [[nodiscard]] Result<triage::Judge> makeJudge(int worker) const {
+    triage::Setup setup = survey_.night.setup;
+    setup.gpu.device = worker;
+    Result<triage::Judge> judge = plan_.makeJudge(setup);
+    if (judge && setup.target != triage::Setup().target &&
+        judge->target().identify().build != survey_.night.target.build)
+      return failure("{} has changed during the night; the same command starts a new one",
+                     setup.target);
+    return judge;
+  }
 
   void checkpoint(bool finished = false) {
     store_.commit(nightSeconds(), finished);
-    summary_.night = store_.night();
+    summary_.night = night();
     summary_.seconds = stopwatch_.seconds();
     summary_.tally = store_.tally();
-    summary_.findings = store_.findings();
-    summary_.unreduced = reducing_ + std::ranges::count(samples_, false, &Sample::repeat);
+    summary_.findings = clerk_.findings();
+    summary_.unreduced = std::ssize(backlog().waiting(Need::Suspect));
     if (observer_.onProgress) observer_.onProgress(summary_);
+  }
+
+  // Ends the jobs for which there is no more time or room.
+  void windDown() {
+    if (secondsLeft() > 0 && findingsLeft() > 0) return;
+    const Need least = secondsLeft() + kGraceSeconds > 0 ? Need::Suspect : Need::First;
+    backlog().giveUpBelow(least);
+    pool_.cancelBelow(findingsLeft() > 0 ? rankOf(least) : kReplayRank);
+    searching_.clear();
+  }
+
+  // Files what can be, and says whether there was any.
+  bool file() {
+    if (replaying_ > 0 || !toReplay_.empty()) return false;
+    int64_t open = searchIsOver() || !canSearch() ? INT64_MAX : next_;
+    if (!searching_.empty()) open = std::min(open, *searching_.begin());
+    bool any = false;
+    while (findingsLeft() > 0 && !interrupted()) {
+      const int64_t revision = clerk_.revision();
+      if (!backlog().settleFirst({night().number, open})) break;
+      any = true;
+      if (clerk_.revision() != revision) checkpoint();
+    }
+    return any;
   }
 
   bool startJob() {
     if (!toReplay_.empty()) return startReplay();
     // Reductions under way may be all the findings that were asked for.
-    if (replaying_ > 0 || reducing_ >= findingsLeft()) return false;
-    if (searchIsOver()) std::erase_if(samples_, [](const Sample& sample) { return sample.repeat; });
-    if (!samples_.empty()) return startReduction();
-    return !searchIsOver() && startSearch();
+    if (replaying_ > 0 || pool_.countAt(rankOf(Need::First)) >= findingsLeft()) return false;
+    const bool searchable = !searchIsOver() && canSearch() && backlog().size() < kLongestBacklog;
+    const bool mayLinger = !searchable || plan_.maxFindings || furtherReductionsAreInShare();
+    if (const auto order = backlog().take(mayLinger ? Need::Sample : Need::First))
+      return startReduction(order->sighting, order->need);
+    return searchable && startSearch();
+  }
+
+  [[nodiscard]] bool furtherReductionsAreInShare() const {
+    const int running = pool_.countAt(rankOf(Need::Sample)) + pool_.countAt(rankOf(Need::Suspect));
+    return running < kFurtherReductionShare * plan_.jobs &&
+           furtherSeconds_ <= kFurtherReductionShare * plan_.jobs * stopwatch_.seconds();
   }
 
   bool startReplay() {
     const Finding finding = toReplay_.back();
     toReplay_.pop_back();
+    if (!survey_.hasCompiler) {
+      clerk_.replayed(finding, {.judgement = {Verdict::Unsupported}});
+      return true;
+    }
     ++replaying_;
     pool_.start({Revisit{finding.repro.program},
-                 [this, finding](const Answer& answer) { replayed(finding, answer); },
-                 /*essential=*/true});
+                 [this, finding](const Answer& answer) {
+                   --replaying_;
+                   clerk_.replayed(finding, answer);
+                   checkpoint();
+                 },
+                 kReplayRank});
     return true;
   }
 
-  bool startReduction() {
-    const Sample sample = samples_.front();
-    samples_.pop_front();
-    if (!sample.repeat) ++reducing_;
-    if (!plan_.reduce && sample.night == store_.night().number) {
-      reduced(sample, {.failure = sample.failure});
+  bool startReduction(const Sighting& sighting, Need need) {
+    if (!survey_.hasCompiler) {
+      backlog().answer(sighting.place, sighting.failure);
       return true;
     }
-    const double seconds = std::clamp(secondsLeft() + kGraceSeconds, 1.0, kLongestReductionSeconds);
-    pool_.start({Revisit{sample.failure.program, plan_.reduce ? seconds : 0},
-                 [this, sample](const Answer& answer) { reduced(sample, answer); },
-                 /*essential=*/!sample.repeat});
+    // One that is cut short is still a repro, but its traits would make it look like another bug.
+    const double seconds = need != Need::First ? kLongestReductionSeconds
+                                               : std::clamp(secondsLeft() + kGraceSeconds, 1.0,
+                                                            kLongestReductionSeconds);
+    Task task = Revisit{sighting.failure.program, night().reduces ? seconds : 0};
+    if (!night().reduces && sighting.place.night == night().number)
+      task = Picture{sighting.failure};
+    pool_.start({std::move(task),
+                 [this, sighting, need, took = triage::Stopwatch()](const Answer& answer) {
+                   if (need != Need::First) furtherSeconds_ += took.seconds();
+                   clerk_.reduced(sighting, answer);
+                   checkpoint();
+                 },
+                 rankOf(need)});
+    // So that no crash of the machine loses the first failure of a bug.
+    if (need == Need::First) checkpoint();
     return true;
+  }
+
+  // Moves on to the next position that no run has judged.
+  bool canSearch() {
+    for (; next_ < std::ssize(recorded_) && recorded_[next_]; next_ += stride_)
+      if (verdicts_) std::ignore = verdicts_->next();
+    return !exhausted_ && next_ < plan_.count.value_or(INT64_MAX);
   }
 
   bool startSearch() {
-    for (; next_ < std::ssize(recorded_) && recorded_[next_]; ++next_)
-      if (verdicts_) std::ignore = verdicts_->next();
-    if (next_ >= plan_.count.value_or(INT64_MAX)) return false;
-    Task task = Search{store_.night().seed, next_, survey_.newestChip};
+    Task task = Search{night().seed, next_, survey_.newestChip, survey_.cures};
     if (verdicts_) {
       std::optional<std::string> line = verdicts_->next();
-      if (!line) return false;
-      task = Import{std::move(*line)};
+      exhausted_ = !line;
+      // A reduction that has been put off may start now.
+      if (exhausted_) return true;
+      task = Import{std::move(*line), survey_.cures};
     }
-    pool_.start({std::move(task), [this, position = next_++](Answer answer) {
+    searching_.insert(next_);
+    pool_.start({std::move(task), [this, position = next_](Answer answer) {
                    searched(position, std::move(answer));
                  }});
+    next_ += stride_;
     return true;
   }
 
-  void replayed(Finding finding, const Answer& answer) {
-    --replaying_;
-    const Verdict verdict = answer.judgement.verdict;
-    if (answer.failure && answer.failure->signature == finding.repro.signature) {
-      if (finding.state == State::Fixed) finding.state = State::Returned;
-      finding.repro.verdict = verdict;
-      finding.repro.report = answer.failure->report;
-      folder_.write(finding, plan_.setup);
-    } else if (isFinding(verdict)) {
-      finding.state = State::Fixed;
-      addFailure(*answer.failure, std::nullopt);
-    } else if (verdict == Verdict::Match) {
-      finding.state = State::Fixed;
-    }
-    store_.save(finding);
-    checkpoint();
-  }
-
   void searched(int64_t position, Answer answer) {
+    searching_.erase(position);
     const Verdict verdict = answer.judgement.verdict;
     addVerdict(answer.tally, answer.judgement);
     for (const auto& [reason, count] : answer.tally.counts(topic::kUnjudged))
@@ -196,7 +241,7 @@ class Campaign {
     store_.addProgram(position, verdict, answer.hash, answer.tally);
     if (answer.failure &&
         (isFinding(verdict) || store_.matchedOnEarlierNight(position, answer.hash)))
-      addFailure(*answer.failure, Sighting{position, nightSeconds()});
+      backlog().add({{night().number, position}, nightSeconds(), std::move(*answer.failure)});
   }
 
   void keepExample(const std::string& reason, int64_t position, const Answer& answer) {
@@ -204,100 +249,57 @@ class Campaign {
     judgement.evidence.emplace_back(
         "from", verdicts_ ? answer.name
                           : fmt::format("tilefuzz gen --seed {} --index {} --target {}",
-                                        store_.night().seed, position, plan_.setup.target));
+                                        night().seed, position, plan_.setup.target));
     folder_.writeUnjudged(reason, triage::describe(judgement), answer.program);
-  }
-
-  void addFailure(const Failure& failure, std::optional<Sighting> sighting) {
-    std::optional<Sample> sample = store_.addFailure(failure, sighting);
-    if (!sample) return;
-    samples_.insert(sample->repeat ? samples_.end() : samples_.begin(), std::move(*sample));
-    checkpoint();
-  }
-
-  void reduced(const Sample& sample, const Answer& answer) {
-    if (!sample.repeat) --reducing_;
-    // A failure that does not repeat is still a finding, unless the compiler may have changed.
-    const bool fresh = !sample.repeat && sample.night == store_.night().number;
-    const bool repeated = answer.failure && (isFinding(answer.failure->verdict) ||
-                                             answer.failure->verdict == sample.failure.verdict);
-    std::optional<std::string> finding;
-    if (repeated) {
-      finding = file(*answer.failure, sample);
-    } else if (fresh) {
-      Failure failure = sample.failure;
-      failure.report += triage::describeEvidence(
-          "note", "not reduced, since a second run gave " + triage::headline(answer.judgement));
-      finding = file(failure, sample);
-    }
-    store_.settle(sample, finding);
-    checkpoint();
-    // An interrupted run may have shown the sample under a blame that its repro does not bear out.
-    const std::string shown = idOf(sample.failure);
-    if (findingWith(shown) == nullptr) folder_.remove(shown);
-  }
-
-  // Reports each failure that awaits reduction as a finding. The store still has it as a sample.
-  void showUnreduced() {
-    for (const Sample& sample : store_.pendingSamples()) {
-      std::optional<Finding> finding =
-          sample.repeat ? std::nullopt : improvedBy(sample.failure, sample);
-      if (!finding) continue;
-      store_.countSightings(*finding);
-      folder_.write(*finding, plan_.setup);
-      std::erase_if(summary_.findings, [&](const Finding& old) { return old.id == finding->id; });
-      summary_.findings.push_back(*finding);
-    }
-  }
-
-  [[nodiscard]] std::string idOf(const Failure& failure) const {
-    return findingId(survey_.target.name, failure.signature);
-  }
-
-  [[nodiscard]] const Finding* findingWith(const std::string& id) const {
-    const auto found = std::ranges::find(summary_.findings, id, &Finding::id);
-    return found == summary_.findings.end() ? nullptr : &*found;
-  }
-
-  // The finding that a sample's repro makes or changes. Nothing if it has a better one.
-  [[nodiscard]] std::optional<Finding> improvedBy(const Failure& repro,
-                                                  const Sample& sample) const {
-    Finding finding{idOf(repro), State::New, repro, sample.failure.program};
-    if (const Finding* old = findingWith(finding.id)) {
-      if (old->state != State::Fixed && !repro.isBetterReproThan(old->repro)) return std::nullopt;
-      finding.state = old->state == State::Fixed ? State::Returned : old->state;
-    }
-    return finding;
-  }
-
-  // Gives the finding's id.
-  std::string file(const Failure& repro, const Sample& sample) {
-    if (const std::optional<Finding> finding = improvedBy(repro, sample)) {
-      folder_.write(*finding, plan_.setup);
-      store_.save(*finding);
-    }
-    return idOf(repro);
   }
 
   const Plan& plan_;
   const Observer& observer_;
-  const triage::Stopwatch stopwatch_;
+  const triage::Stopwatch& stopwatch_;
   const Survey survey_;
-  Folder folder_;
+  const Folder& folder_;
   Store store_;
+  Clerk clerk_;
   Pool pool_;
 
-  const double earlierSeconds_ = store_.night().seconds;
+  const double earlierSeconds_ = night().seconds;
   // As of the last checkpoint.
-  Summary summary_{.passes = survey_.passes, .executors = survey_.executors};
-  std::vector<Finding> toReplay_ = store_.earlierFindings();
-  std::deque<Sample> samples_ = store_.pendingSamples();
+  Summary summary_{.passes = survey_.passes, .hadCompiler = survey_.hasCompiler};
+  std::vector<Finding> toReplay_ = clerk_.unreplayed();
   const std::vector<bool> recorded_ = store_.recordedPrograms();  // By earlier runs.
   std::optional<ArchiveReader> verdicts_;
-  int64_t next_ = 0;
+  const int stride_ = std::max(night().sharding.count, 1);
+  int64_t next_ = night().sharding.index.value_or(0);
+  bool exhausted_ = false;
+  std::set<int64_t> searching_;
   int replaying_ = 0;
-  int reducing_ = 0;  // Samples that are no repeats.
+  double furtherSeconds_ = 0;
 };
+
+Summary search(const Plan& plan, const Observer& observer) {
+  const triage::Stopwatch stopwatch;
+  Survey found = survey(plan);
+  const Folder folder(plan.folder);
+  return Campaign(plan, observer, std::move(found), folder, stopwatch).run();
+}
+
+Summary merge(const Plan& plan, const Observer& observer) {
+  const triage::Stopwatch stopwatch;
+  for (const std::string& shard : plan.shards)
+    if (std::error_code ignored; std::filesystem::equivalent(shard, plan.folder, ignored))
+      throw Abort(fmt::format("{} cannot be merged into itself; name another with --out", shard));
+  Survey found = surveyForMerge(plan, surveyShards(plan.shards));
+  const Folder folder(plan.folder);
+  const Merger merger = mergeShards(plan.shards, folder.storePath(), found.night);
+  for (const std::string& shard : plan.shards) folder.copyUnjudged(shard);
+
+  Campaign campaign(plan, observer, std::move(found), folder, stopwatch);
+  Summary summary = campaign.run();
+  if (!summary.interrupted)
+    for (const std::string& id : merger.withdrawn) campaign.clerk().removeUnlessKept(id);
+  summary.merger = merger;
+  return summary;
+}
 
 }  // namespace
 
@@ -306,7 +308,7 @@ int64_t Summary::news() const { return std::ranges::count_if(findings, isNews, &
 int usableCores() { return llvm::hardware_concurrency().compute_thread_count(); }
 
 Result<Summary> run(const Plan& plan, const Observer& observer) {
-  return catchAbort([&] { return Campaign(plan, observer).run(); });
+  return catchAbort([&] { return (plan.shards.empty() ? search : merge)(plan, observer); });
 }
 
 }  // namespace tilefuzz::campaign

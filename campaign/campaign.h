@@ -9,7 +9,9 @@
 
 #include "campaign/finding.h"
 #include "campaign/night.h"
+#include "campaign/shards.h"
 #include "campaign/tally.h"
+#include "triage/known_bugs.h"
 #include "triage/setup.h"
 
 namespace tilefuzz::campaign {
@@ -23,10 +25,13 @@ struct Plan {
   triage::Setup setup;
   std::optional<uint64_t> seed;
   std::optional<int64_t> count;        // Of the whole night.
-  std::optional<double> seconds;       // Of this run.
+  std::optional<double> seconds;       // Of this run, or of all runs of a shard.
   std::optional<int64_t> maxFindings;  // That are new or have returned.
   // A file of verdicts on a pack, whose programs stand in for generated ones.
   std::optional<std::string> verdicts;
+  Sharding sharding;
+  std::vector<std::string> shards;  // Folders to merge, in place of any search.
+  triage::KnownBugs knownBugs;
   int jobs = 1;
   bool reduce = true;
   std::function<Result<triage::Judge>(const triage::Setup&)> makeJudge = triage::makeJudge;
@@ -35,14 +40,16 @@ struct Plan {
 struct Summary {
   Night night;
   targets::PassNames passes;  // All that the target has.
-  std::string executors;
-  double seconds = 0;  // Of this run.
+  bool hadCompiler = true;    // A merge may have done without.
+  double seconds = 0;         // Of this run.
   Tally tally;
   std::vector<Finding> findings;  // In all four states.
   int64_t unreduced = 0;          // Failures that may be further findings, and await a later run.
-  // These two are known only at the end.
+  // These are known only at the end.
   int64_t distinctPrograms = 0;
   bool interrupted = false;
+  Merger merger;
+  std::vector<std::string> strays;  // The paths of shards' repros that are like no finding.
 
   [[nodiscard]] int64_t programs() const { return tally.total(topic::kVerdicts); }
   // Those that matched or were findings.

@@ -7,10 +7,12 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 
 #include "campaign/abort.h"
 #include "diagnostic/file.h"
 #include "triage/describe.h"
+#include "triage/known_bugs.h"
 
 namespace tilefuzz::campaign {
 namespace {
@@ -25,6 +27,13 @@ std::string folderOf(const std::string& folder, const std::string& findingId) {
   return inside(folder, "findings/" + findingId);
 }
 
+std::string asComment(llvm::StringRef account) {
+  std::string text;
+  for (const llvm::StringRef line : llvm::split(account.rtrim(), '\n'))
+    text += "// " + line.str() + "\n";
+  return text;
+}
+
 }  // namespace
 
 std::string reproPath(const std::string& folder, const Finding& finding) {
@@ -34,12 +43,19 @@ std::string reproPath(const std::string& folder, const Finding& finding) {
 
 std::string reportOn(const std::string& folder, const Finding& finding,
                      const triage::Setup& setup) {
-  return finding.repro.report +
+  return finding.repro.report + triage::describeKnownBug(finding.knownBug, finding.knownLink) +
          triage::describeEvidence("replay",
                                   triage::commandFor("run", reproPath(folder, finding), setup));
 }
 
 std::string unjudgedFolder(const std::string& folder) { return inside(folder, "unjudged"); }
+
+std::string storePathIn(const std::string& folder) { return inside(folder, "store.sqlite"); }
+
+bool isInUse(const std::string& folder) {
+  const process::Descriptor lock(open(inside(folder, "lock").c_str(), O_RDONLY | O_CLOEXEC));
+  return flock(lock.number(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
 
 Folder::Folder(std::string path) : path_(std::move(path)) {
   orAbort(makeFolder(path_));
@@ -78,15 +94,31 @@ void Folder::remove(const std::string& findingId) const {
   std::ignore = llvm::sys::fs::remove_directories(folderOf(path_, findingId));
 }
 
+std::string Folder::writeStray(const Sighting& sighting) const {
+  const std::string folder = inside(path_, "strays");
+  std::string path = fmt::format("{}/{}.tile", folder,
+                                 findingId(sighting.repro->signature, sighting.repro->program));
+  orAbort(makeFolder(folder));
+  orAbort(writeFile(path, asComment(sighting.repro->report) + sighting.repro->program));
+  return path;
+}
+
+void Folder::copyUnjudged(const std::string& otherFolder) const {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  for (const fs::path& example : fs::directory_iterator(unjudgedFolder(otherFolder), ignored)) {
+    orAbort(makeFolder(unjudgedFolder(path_)));
+    orAbort(
+        writeFile(inside(unjudgedFolder(path_), example.filename()), orAbort(readFile(example))));
+  }
+}
+
 void Folder::writeUnjudged(const std::string& reason, const std::string& account,
                            const std::string& program) const {
   std::string name = reason.substr(0, kLongestFileName);
   std::ranges::replace_if(name, std::not_fn(llvm::isAlnum), '-');
-  std::string text;
-  for (const llvm::StringRef line : llvm::split(llvm::StringRef(account).rtrim(), '\n'))
-    text += "// " + line.str() + "\n";
   orAbort(makeFolder(unjudgedFolder(path_)));
-  orAbort(writeFile(inside(unjudgedFolder(path_), name + ".tile"), text + program));
+  orAbort(writeFile(inside(unjudgedFolder(path_), name + ".tile"), asComment(account) + program));
 }
 
 }  // namespace tilefuzz::campaign

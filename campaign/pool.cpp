@@ -40,6 +40,11 @@ int Pool::busy() const {
   return std::ranges::count_if(workers_, [](const Worker& one) { return one.job.has_value(); });
 }
 
+int Pool::countAt(int rank) const {
+  return std::ranges::count_if(workers_,
+                               [&](const Worker& one) { return one.job && one.job->rank == rank; });
+}
+
 void Pool::start(Job job) {
   const auto idle = std::ranges::find_if(workers_, [](const Worker& one) { return !one.job; });
   assert(idle != workers_.end());
@@ -61,9 +66,9 @@ void Pool::collect(process::Deadline deadline) {
     receive(*working[ready]);
 }
 
-void Pool::cancelInessential() {
+void Pool::cancelBelow(int rank) {
   for (Worker& worker : workers_)
-    if (worker.job && !worker.job->essential) worker = {};
+    if (worker.job && worker.job->rank < rank) worker = {};
 }
 
 void Pool::send(Worker& worker) {

@@ -19,12 +19,13 @@ class Pool {
   struct Job {
     Task task;
     std::function<void(Answer)> onAnswer;
-    bool essential = false;  // It outlasts the end of the search.
+    int rank = 0;
   };
 
   Pool(int size, JudgeMaker makeJudge) : workers_(size), makeJudge_(std::move(makeJudge)) {}
 
   [[nodiscard]] int busy() const;
+  [[nodiscard]] int countAt(int rank) const;
   [[nodiscard]] bool hasRoom() const { return busy() < std::ssize(workers_); }
 
   // There must be room.
@@ -33,7 +34,7 @@ class Pool {
   // that killed its worker is `unsupported`, with the kind "internal-error".
   void collect(process::Deadline deadline);
   // Those jobs get no answer.
-  void cancelInessential();
+  void cancelBelow(int rank);
 
  private:
   struct Worker {

@@ -4,67 +4,17 @@
 #include <random>
 
 #include "campaign/abort.h"
+#include "campaign/schema.h"
 
 namespace tilefuzz::campaign {
 namespace {
 
 using Row = Database::Row;
 
-constexpr int64_t kFormatVersion = 1;
 // Older nights keep their totals and findings, but not a row for each program.
 constexpr int64_t kNightsWithPrograms = 7;
-// Each sample of a signature stands for this many times as many failures as the one before.
-constexpr int64_t kSampleSpacing = 32;
-// How many of its failing programs a finding lists and keeps.
-constexpr int64_t kMostSightings = 20;
-
-constexpr const char* kSchema = R"(
-CREATE TABLE nights (
-  number INTEGER PRIMARY KEY, seed INTEGER, target TEXT, version TEXT, build TEXT, setup TEXT,
-  started TEXT DEFAULT CURRENT_TIMESTAMP, seconds REAL DEFAULT 0, finished INTEGER DEFAULT 0);
-CREATE TABLE programs (
-  night INTEGER, position INTEGER, verdict TEXT, hash INTEGER,
-  PRIMARY KEY (night, position)) WITHOUT ROWID;
-CREATE TABLE counts (
-  night INTEGER, topic TEXT, name TEXT, amount INTEGER,
-  PRIMARY KEY (night, topic, name)) WITHOUT ROWID;
-CREATE TABLE samples (
-  id INTEGER PRIMARY KEY, night INTEGER, found_after REAL, hits INTEGER DEFAULT 0,
-  quota INTEGER, pending INTEGER DEFAULT 1, finding TEXT, {0});
-CREATE TABLE sightings (sample INTEGER, position INTEGER, program TEXT);
-CREATE TABLE findings (id TEXT PRIMARY KEY, target TEXT, original TEXT, {0});
-CREATE TABLE states (
-  finding TEXT, night INTEGER, state TEXT, PRIMARY KEY (finding, night)) WITHOUT ROWID;
-PRAGMA user_version = {1};
-)";
-
-// Tonight's samples of a finding: by its id, or by its signature while they await their reduction.
-constexpr std::string_view kSamplesOfFinding =
-    "night = ? AND iif(finding IS NULL, pending AND signature = ?, finding = ?)";
-
-constexpr std::string_view kFailureColumns =
-    "signature, verdict, blame, report, program, statements, reduced, queries, reduce_seconds";
-
-Failure readFailure(Row& row) {
-  return {.signature = row.text(),
-          .verdict = parseVerdict(row.text()).value_or(Verdict::Unsupported),
-          .blame = row.text(),
-          .report = row.text(),
-          .program = row.text(),
-          .statements = static_cast<int>(row.integer()),
-          .reduced = row.integer() != 0,
-          .queries = static_cast<int>(row.integer()),
-          .seconds = row.real()};
-}
-
-void writeFailure(Database& database, std::string_view table, const Database::Value& id,
-                  const Failure& failure) {
-  database.run(
-      fmt::format("UPDATE {} SET ({}) = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE id = ?", table,
-                  kFailureColumns),
-      {failure.signature, nameOf(failure.verdict), failure.blame, failure.report, failure.program,
-       failure.statements, int{failure.reduced}, failure.queries, failure.seconds, id});
-}
+// A merge may want to reduce a failure that its shard did not, but seldom a late one.
+constexpr int64_t kProgramsKeptForMerge = 1000;
 
 State parseState(const std::string& name) {
   for (const State state : {State::New, State::Fixed, State::Returned})
@@ -72,25 +22,55 @@ State parseState(const std::string& name) {
   return State::Known;
 }
 
-// SQLite's integers are signed.
-int64_t asStored(uint64_t bits) { return static_cast<int64_t>(bits); }
+void writeRepro(Database& database, const Place& place, const Failure& repro) {
+  database.run("INSERT OR REPLACE INTO repros (night, position) VALUES (?, ?)",
+               {place.night, place.position});
+  writeFailure(database, "repros", repro);
+}
 
 }  // namespace
 
-Store::Store(const std::string& path, const targets::Identity& target, const std::string& setup,
-             std::optional<uint64_t> seed)
-    : database_(path), night_{.target = target} {
-  checkFormat(path);
-  database_.run(
-      "SELECT number, seed, seconds FROM nights WHERE number = (SELECT max(number) FROM nights) "
-      "AND NOT finished AND target = ? AND build = ? AND setup = ?",
-      {target.name, target.build, setup}, [&](Row& row) {
-        night_.number = row.integer();
-        night_.seed = row.integer();
-        night_.seconds = row.real();
-        night_.resumed = seed.value_or(night_.seed) == night_.seed;
+std::vector<Sighting> readFailures(Database& database, const std::string& condition,
+                                   Database::Values values) {
+  std::vector<Sighting> sightings;
+  database.run(
+      fmt::format("SELECT night, position, found_after, {} FROM failures WHERE {} "
+                  "ORDER BY night, position",
+                  kFailureColumns, condition),
+      values, [&](Row& row) {
+        sightings.push_back({{row.integer(), row.integer()}, row.real(), readFailure(row)});
       });
-  if (!night_.resumed) startNight(setup, seed.value_or(std::random_device()()));
+  const std::string select =
+      fmt::format("SELECT {} FROM repros WHERE night = ? AND position = ?", kFailureColumns);
+  for (Sighting& sighting : sightings)
+    database.run(select, {sighting.place.night, sighting.place.position},
+                 [&](Row& row) { sighting.repro = readFailure(row); });
+  return sightings;
+}
+
+void writeSighting(Database& database, const Sighting& sighting) {
+  database.run("INSERT OR REPLACE INTO failures (night, position, found_after) VALUES (?, ?, ?)",
+               {sighting.place.night, sighting.place.position, sighting.seconds});
+  writeFailure(database, "failures", sighting.failure);
+  if (sighting.repro) writeRepro(database, sighting.place, *sighting.repro);
+}
+
+Store::Store(const std::string& path, Night tonight, std::optional<uint64_t> seed)
+    : database_(path), night_(std::move(tonight)) {
+  prepareStore(database_, path);
+  database_.runScript("PRAGMA synchronous = NORMAL; BEGIN");
+  const std::optional<StoredNight> last = readLastNight(database_);
+  night_.seed = seed.value_or(last ? last->night.seed : 0);
+  // A scheduler may run a shard again that had finished.
+  night_.resumed = last && (!last->finished || night_.sharding.count > 0) &&
+                   night_.searchesLike(last->night) && night_.sharding == last->night.sharding;
+  night_.seconds = night_.resumed ? last->night.seconds : 0;
+  if (night_.resumed) {
+    night_.number = last->night.number;
+  } else {
+    night_.seed = seed.value_or(std::random_device()());
+    startNight();
+  }
   database_.run("SELECT topic, name, amount FROM counts WHERE night = ?", {night_.number},
                 [&](Row& row) {
                   const std::string topic = row.text();
@@ -100,29 +80,12 @@ Store::Store(const std::string& path, const targets::Identity& target, const std
   commit(night_.seconds);
 }
 
-void Store::checkFormat(const std::string& path) {
-  const int64_t version = database_.integer("PRAGMA user_version").value();
-  const bool empty = database_.integer("SELECT count(*) FROM sqlite_master") == 0;
-  if (!empty && version != kFormatVersion)
-    throw Abort(fmt::format("{} has format version {}, and this tilefuzz reads only version {}",
-                            path, version, kFormatVersion));
-  database_.runScript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN");
-  if (empty) database_.runScript(fmt::format(kSchema, kFailureColumns, kFormatVersion));
-}
-
-void Store::startNight(const std::string& setup, uint64_t seed) {
-  const auto& [name, version, build] = night_.target;
-  night_.seed = seed;
-  night_.seconds = 0;
-  night_.number = database_
-                      .integer(
-                          "INSERT INTO nights (seed, target, version, build, setup) "
-                          "VALUES (?, ?, ?, ?, ?) RETURNING number",
-                          {asStored(seed), name, version, build, setup})
-                      .value();
+void Store::startNight() {
+  night_.number = addNight(database_, night_);
   database_.run("DELETE FROM programs WHERE night <= ?", {night_.number - kNightsWithPrograms});
-  database_.run("DELETE FROM samples WHERE NOT pending OR finding IS NOT NULL");
-  database_.run("DELETE FROM sightings");
+  // A repro holds only for the build that it was reduced against.
+  database_.runScript(
+      "DELETE FROM failures WHERE NOT pending; DELETE FROM repros; DELETE FROM shard_counts");
 }
 
 void Store::commit(double seconds, bool finished) {
@@ -174,102 +137,95 @@ bool Store::matchedOnEarlierNight(int64_t position, uint64_t hash) {
       .has_value();
 }
 
-std::optional<Sample> Store::addFailure(const Failure& failure, std::optional<Sighting> sighting) {
-  int64_t id = 0;
-  int64_t quota = 1;
-  bool due = true;
-  std::string finding;
-  database_.run(
-      "SELECT id, iif(verdict = ?3, quota, 1), (verdict != ?3 OR hits >= quota) AND NOT pending, "
-      "finding FROM samples WHERE night = ?1 AND signature = ?2 "
-      "ORDER BY verdict = ?3 DESC, id DESC LIMIT 1",
-      {night_.number, failure.signature, nameOf(failure.verdict)}, [&](Row& row) {
-        id = row.integer();
-        quota = row.integer();
-        due = row.integer() != 0;
-        finding = row.text();
-      });
-  if (due) {
-    const std::string insert =
-        "INSERT INTO samples (night, quota, finding) VALUES (?, ?, nullif(?, '')) RETURNING id";
-    id = database_.integer(insert, {night_.number, quota * kSampleSpacing, finding}).value();
-    writeFailure(database_, "samples", id, failure);
+void Store::addFailure(const Sighting& sighting) { writeSighting(database_, sighting); }
+
+void Store::addRepro(const Place& place, const Failure& repro) {
+  writeRepro(database_, place, repro);
+}
+
+std::vector<Sighting> Store::pendingFailures() {
+  return readFailures(database_,
+                      "pending AND night IN (SELECT number FROM nights WHERE target = ?)",
+                      {night_.target.name});
+}
+
+void Store::settle(const Place& place, const Finding* finding, bool filed) {
+  const auto change = [&](const std::string& statement) {
+    database_.run(statement + " WHERE night = ? AND position = ?", {place.night, place.position});
+  };
+  const bool mergeable = night_.sharding.count > 0;
+  const bool listed = finding != nullptr && finding->programs.contains(place.position);
+  if (place.night != night_.number || !(mergeable || filed || listed)) {
+    change("DELETE FROM repros");
+    return change("DELETE FROM failures");
   }
-  if (sighting) addSighting(id, *sighting, failure.program);
-  if (!due) return std::nullopt;
-  return Sample{id, night_.number, failure, !finding.empty()};
-}
-
-void Store::addSighting(int64_t sample, const Sighting& sighting, const std::string& program) {
-  const std::optional<int64_t> hits = database_.integer(
-      "UPDATE samples SET hits = hits + 1, found_after = coalesce(found_after, ?) WHERE id = ? "
-      "RETURNING hits",
-      {sighting.seconds, sample});
-  if (hits <= kMostSightings)
-    database_.run("INSERT INTO sightings VALUES (?, ?, ?)", {sample, sighting.position, program});
-}
-
-std::deque<Sample> Store::pendingSamples() {
-  std::deque<Sample> samples;
   database_.run(
-      fmt::format("SELECT id, night, {}, finding IS NOT NULL FROM samples "
-                  "JOIN (SELECT number, target FROM nights) ON night = number "
-                  "WHERE pending AND target = ? ORDER BY id",
-                  kFailureColumns),
-      {night_.target.name}, [&](Row& row) {
-        samples.push_back({row.integer(), row.integer(), readFailure(row), row.integer() != 0});
-      });
-  return samples;
+      "UPDATE failures SET pending = 0, finding = ?, filed = ? WHERE night = ? AND position = ?",
+      {finding != nullptr ? Database::Value(finding->id) : nullptr, int{filed}, place.night,
+       place.position});
+  if (!filed && finding != nullptr && finding->count > kProgramsKeptForMerge)
+    change("UPDATE failures SET program = '', report = ''");
+  if (finding != nullptr)
+    database_.run(
+        "UPDATE states SET programs = ?, first_seconds = ? WHERE finding = ? AND night = ?",
+        {finding->count, finding->firstSeconds, finding->id, night_.number});
 }
 
-void Store::settle(const Sample& sample, const std::optional<std::string>& finding) {
-  database_.run("UPDATE samples SET pending = 0, finding = coalesce(?, finding) WHERE id = ?",
-                {finding ? Database::Value(*finding) : nullptr, sample.id});
+std::vector<Filing> Store::filings() {
+  std::vector<Filing> filings;
+  database_.run(
+      "SELECT signature, verdict, position, finding FROM failures WHERE night = ? AND filed",
+      {night_.number}, [&](Row& row) {
+        filings.push_back({row.text(), parseVerdict(row.text()).value_or(Verdict::Unsupported),
+                           row.integer(), row.text()});
+      });
+  return filings;
 }
 
 std::vector<Finding> Store::earlierFindings() { return selectFindings(/*tonight=*/false); }
 
 std::vector<Finding> Store::findings() {
   std::vector<Finding> findings = selectFindings(/*tonight=*/true);
-  for (Finding& finding : findings) countSightings(finding);
+  for (Finding& finding : findings)
+    database_.run(
+        "SELECT position, program FROM failures WHERE night = ? AND position >= 0 AND finding = ? "
+        "ORDER BY position LIMIT ?",
+        {night_.number, finding.id, std::min<int64_t>(kMostPrograms, finding.count)},
+        [&](Row& row) { finding.programs.insert({row.integer(), row.text()}); });
   return findings;
-}
-
-void Store::countSightings(Finding& finding) {
-  const Database::Values key = {night_.number, finding.repro.signature, finding.id};
-  database_.run(
-      fmt::format("SELECT sum(hits), min(found_after) FROM samples WHERE {}", kSamplesOfFinding),
-      key, [&](Row& row) {
-        finding.count = row.integer();
-        finding.firstSeconds = row.real();
-      });
-  finding.programs.clear();
-  database_.run(fmt::format("SELECT position, sightings.program FROM sightings JOIN samples "
-                            "ON sample = id WHERE {} ORDER BY position LIMIT {}",
-                            kSamplesOfFinding, kMostSightings),
-                key, [&](Row& row) { finding.programs.insert({row.integer(), row.text()}); });
 }
 
 std::vector<Finding> Store::selectFindings(bool tonight) {
   std::vector<Finding> findings;
   database_.run(
       fmt::format("SELECT id, iif(finished AND night != ?1 AND state != 'fixed', 'known', state), "
-                  "{}, original FROM findings JOIN states ON finding = id "
+                  "{}, original, iif(?3, programs, 0), iif(?3, first_seconds, 0), core, seen "
+                  "FROM findings JOIN states ON finding = id "
                   "JOIN nights ON night = number WHERE findings.target = ?2 AND (night = ?1) = ?3 "
                   "AND night = (SELECT max(night) FROM states WHERE finding = id) ORDER BY id",
                   kFailureColumns),
       {night_.number, night_.target.name, int{tonight}}, [&](Row& row) {
-        findings.push_back({row.text(), parseState(row.text()), readFailure(row), row.text()});
+        findings.push_back({.id = row.text(),
+                            .state = parseState(row.text()),
+                            .repro = readFailure(row),
+                            .original = row.text(),
+                            .count = row.integer(),
+                            .firstSeconds = row.real(),
+                            .profile = {splitWords(row.text()), splitWords(row.text())}});
       });
   return findings;
 }
 
 void Store::save(const Finding& finding) {
-  database_.run("INSERT OR REPLACE INTO findings (id, target, original) VALUES (?, ?, ?)",
-                {finding.id, night_.target.name, finding.original});
-  writeFailure(database_, "findings", finding.id, finding.repro);
-  database_.run("INSERT OR REPLACE INTO states VALUES (?, ?, ?)",
-                {finding.id, night_.number, nameOf(finding.state)});
+  database_.run(
+      "INSERT OR REPLACE INTO findings (id, target, original, core, seen, known_bug, known_link) "
+      "VALUES (?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''))",
+      {finding.id, night_.target.name, finding.original, joinWords(finding.profile.core),
+       joinWords(finding.profile.seen), finding.knownBug, finding.knownLink});
+  writeFailure(database_, "findings", finding.repro);
+  database_.run(
+      "INSERT OR REPLACE INTO states VALUES (?, ?, ?, ?, ?)",
+      {finding.id, night_.number, nameOf(finding.state), finding.count, finding.firstSeconds});
 }
 
 }  // namespace tilefuzz::campaign

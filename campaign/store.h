@@ -5,7 +5,6 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,26 +16,11 @@
 
 namespace tilefuzz::campaign {
 
-// When a search met a failure.
-struct Sighting {
-  int64_t position = 0;  // Of the program.
-  double seconds = 0;
-};
-
-// A failure that is kept for reduction. It stands for the later ones of its signature.
-struct Sample {
-  int64_t id = 0;
-  int64_t night = 0;
-  Failure failure;
-  bool repeat = false;  // Its signature already has a finding, so it can only improve on that.
-};
-
 class Store {
  public:
-  // Resumes the last night if it is unfinished and was of this setup and seed. Or else it starts a
-  // night, with a fresh seed if none is given.
-  Store(const std::string& path, const targets::Identity& target, const std::string& setup,
-        std::optional<uint64_t> seed);
+  // Resumes the last night if it is like `tonight` and unfinished, or if it is the same shard or
+  // merge. Or else it starts a night, with a fresh seed if none is given.
+  Store(const std::string& path, Night tonight, std::optional<uint64_t> seed);
 
   [[nodiscard]] const Night& night() const { return night_; }
   // Of the night, resumes included.
@@ -50,27 +34,24 @@ class Store {
   [[nodiscard]] int64_t distinctPrograms();
   [[nodiscard]] bool matchedOnEarlierNight(int64_t position, uint64_t hash);
 
-  // It becomes a sample if it is the night's first of its signature and verdict, and ever more
-  // rarely after that. A replayed repro has no sighting.
-  std::optional<Sample> addFailure(const Failure& failure, std::optional<Sighting> sighting);
-  // Those that await reduction, also from nights that were cut short.
-  [[nodiscard]] std::deque<Sample> pendingSamples();
-  // The sample and those that it stands for count towards `finding`, or else stay where they are.
-  void settle(const Sample& sample, const std::optional<std::string>& finding);
+  void addFailure(const Sighting& sighting);
+  void addRepro(const Place& place, const Failure& repro);
+  // Those that await filing, also from nights that were cut short.
+  [[nodiscard]] std::vector<Sighting> pendingFailures();
+  // The failure counts towards `finding`, if there is one. `filed` says that its repro was used.
+  void settle(const Place& place, const Finding* finding, bool filed);
+  // Tonight's.
+  [[nodiscard]] std::vector<Filing> filings();
 
   // Those that tonight has neither replayed nor found, each in the state that it was left in. What
   // a finished night has reported is known.
   [[nodiscard]] std::vector<Finding> earlierFindings();
-  // The others, in the order of their ids.
+  // The others.
   [[nodiscard]] std::vector<Finding> findings();
-  // Fills in what tonight's search has met of it.
-  void countSightings(Finding& finding);
   void save(const Finding& finding);
 
  private:
-  void checkFormat(const std::string& path);
-  void startNight(const std::string& setup, uint64_t seed);
-  void addSighting(int64_t sample, const Sighting& sighting, const std::string& program);
+  void startNight();
   [[nodiscard]] std::vector<Finding> selectFindings(bool tonight);
 
   Database database_;
@@ -78,5 +59,10 @@ class Store {
   Tally tally_;
   Tally unsaved_;
 };
+
+// Those that meet an SQL condition, with their repros.
+[[nodiscard]] std::vector<Sighting> readFailures(Database& database, const std::string& condition,
+                                                 Database::Values values);
+void writeSighting(Database& database, const Sighting& sighting);
 
 }  // namespace tilefuzz::campaign

@@ -3,11 +3,12 @@
 #include <llvm/Support/xxhash.h>
 
 #include "campaign/pack_format.h"
+#include "campaign/wrong_cells.h"
 #include "generator/generator.h"
 #include "ir/parser.h"
 #include "ir/printer.h"
 #include "triage/describe.h"
-#include "triage/shrink.h"
+#include "triage/duplicates_isolation.h"
 #include "triage/stopwatch.h"
 
 namespace tilefuzz::campaign {
@@ -32,7 +33,26 @@ Failure failureOf(const Case& failing, const triage::Blame& blame) {
           .blame = blame.culprit,
           .report = triage::describe(judgement),
           .program = ir::print(failing.kernel),
-          .statements = ir::countStatements(failing.kernel)};
+          .statements = ir::countStatements(failing.kernel),
+          .traits = triage::traitsOf(failing)};
+}
+
+Failure reproOf(const Case& failing, const triage::Blame& blame, triage::Judge& judge) {
+  Failure repro = failureOf(failing, blame);
+  repro.cells = wrongCellsOf(judge, failing);
+  return repro;
+}
+
+// A known bug's cure is the cheapest blame, and shows what else is wrong with the program.
+Failure diagnose(const Case& failing, const std::vector<triage::KnownBug>& cures,
+                 triage::Judge& judge) {
+  const auto [bug, remaining] = triage::treat(judge, failing, cures);
+  if (remaining) return failureOf(*remaining, triage::locate(judge, *remaining));
+  Failure failure = failureOf(failing, bug != nullptr && bug->blames.size() == 1
+                                           ? triage::Blame{bug->blames.front()}
+                                           : triage::locate(judge, failing));
+  if (bug != nullptr) failure.curedBy = bug->name;
+  return failure;
 }
 
 Tally tallyOf(const Case& tested) {
@@ -52,9 +72,8 @@ Tally tallyOf(const Case& tested) {
   return tally;
 }
 
-// `blame` is asked only about a finding.
-Answer account(const Case& tested, std::string_view text,
-               const std::function<triage::Blame()>& blame) {
+// `blamed` is asked only about a finding.
+Answer account(const Case& tested, std::string_view text, const std::function<Failure()>& blamed) {
   Answer result{.judgement = tested.outcome.judgement,
                 .hash = llvm::xxh3_64bits(text),
                 .tally = tallyOf(tested)};
@@ -63,7 +82,7 @@ Answer account(const Case& tested, std::string_view text,
   if (verdict == Verdict::Rejected) result.failure = failureOf(tested, {kNoBlame});
   if (isFinding(verdict)) {
     const Stopwatch blaming;
-    result.failure = failureOf(tested, blame());
+    result.failure = blamed();
     result.tally.addTime("blame", blaming.seconds());
   }
   return result;
@@ -82,7 +101,8 @@ Answer answer(const Search& search, triage::Judge& judge) {
   const double generateSeconds = generating.seconds();
   if (!kernel) return {.judgement = unreadable(kernel.error()), .program = source.text};
   const Case tested = judge.examine(*kernel);
-  Answer result = account(tested, source.text, [&] { return triage::locate(judge, tested); });
+  Answer result =
+      account(tested, source.text, [&] { return diagnose(tested, search.cures, judge); });
   result.tally.addTime("generate", generateSeconds);
   return result;
 }
@@ -110,10 +130,12 @@ Answer answer(const Trial& trial, triage::Judge& judge) {
 
 Answer answer(const Import& import, triage::Judge& judge) {
   const PackedVerdict entry = readVerdict(import.line).value();
-  Answer result = account({entry.kernel, {}, entry.outcome}, ir::print(entry.kernel), [&] {
+  const Case there{entry.kernel, {}, entry.outcome};
+  Answer result = account(there, ir::print(entry.kernel), [&] {
     const Case here = judge.examine(entry.kernel);
-    if (isFinding(here.outcome.verdict())) return triage::locate(judge, here);
-    return triage::Blame{std::string(entry.outcome.disagreement ? triage::kExecutors : kNoBlame)};
+    if (isFinding(here.outcome.verdict())) return diagnose(here, import.cures, judge);
+    return failureOf(there,
+                     {std::string(entry.outcome.disagreement ? triage::kExecutors : kNoBlame)});
   });
   result.name = entry.name;
   return result;
@@ -127,18 +149,28 @@ Answer answer(const Revisit& revisit, triage::Judge& judge) {
   if (judgement.verdict == Verdict::Rejected) return {judgement, failureOf(tested, {kNoBlame})};
   if (!isFinding(judgement.verdict)) return {judgement};
   if (revisit.reduceSeconds <= 0)
-    return {judgement, failureOf(tested, triage::blame(judge, tested))};
+    return {judgement, reproOf(tested, triage::blame(judge, tested), judge)};
 
   const Stopwatch reducing;
-  const triage::Shrunk shrunk = triage::shrink(
-      judge, tested, {.shouldStop = [&] { return reducing.seconds() > revisit.reduceSeconds; }});
-  Failure failure = failureOf(shrunk.failure, shrunk.blame);
+  const reducer::Options options{
+      .shouldStop = [&] { return reducing.seconds() > revisit.reduceSeconds; }};
+  const triage::Shrunk shrunk =
+      triage::isolate(judge, triage::shrink(judge, tested, options), options);
+  Failure failure = reproOf(shrunk.failure, shrunk.blame, judge);
   failure.reduced = true;
   failure.queries = shrunk.queries;
   failure.seconds = reducing.seconds();
   if (shrunk.stopped)
     failure.report += triage::describeEvidence("note", "'tilefuzz reduce' may shrink it further");
   return {judgement, failure};
+}
+
+Answer answer(const Picture& picture, triage::Judge& judge) {
+  Answer result{{picture.failure.verdict}, picture.failure};
+  if (picture.failure.verdict != Verdict::Mismatch) return result;
+  if (const Result<ir::Kernel> kernel = ir::parse({"repro", picture.failure.program}))
+    result.failure->cells = wrongCellsOf(judge, judge.examine(*kernel));
+  return result;
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "campaign/finding.h"
 #include "campaign/tally.h"
 #include "triage/judge.h"
+#include "triage/known_bugs.h"
 
 namespace tilefuzz::campaign {
 
@@ -25,12 +26,18 @@ struct Search {
   uint64_t seed = 0;
   int64_t position = 0;
   int newestChip = executor::kNewestSimulatedChip;
+  std::vector<triage::KnownBug> cures;  // To try on a failure.
 };
 
 // Judge a failing program again, and blame it with care.
 struct Revisit {
   std::string program;
   double reduceSeconds = 0;  // The time in which to reduce it first. With none, it stays as it is.
+};
+
+// Give a failure its wrong cells, and leave the rest as it is.
+struct Picture {
+  Failure failure;
 };
 
 // Compile a program for a pack, and run nothing.
@@ -46,9 +53,10 @@ struct Trial {
 // Take a line of verdicts for a search's own outcome.
 struct Import {
   std::string line;
+  std::vector<triage::KnownBug> cures;
 };
 
-using Task = std::variant<Search, Revisit, Build, Trial, Import>;
+using Task = std::variant<Search, Revisit, Picture, Build, Trial, Import>;
 
 struct Answer {
   Judgement judgement;

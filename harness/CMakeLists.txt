@@ -21,12 +21,14 @@ add_executable(tilefuzz
   compare_report.cpp
   evidence.cpp
   interrupt.cpp
+  known_bugs.cpp
   launch_text.cpp
   main.cpp
   night.cpp
   output.cpp
   packs.cpp
   setup_flags.cpp
+  slurm.cpp
   summary.cpp)
 target_compile_definitions(tilefuzz PRIVATE TILEFUZZ_VERSION="${PROJECT_VERSION}")
 # Named first, the archives stand in for the shared libraries that LLVM asks for.

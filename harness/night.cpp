@@ -4,6 +4,7 @@
 
 #include "harness/bad_input.h"
 #include "harness/interrupt.h"
+#include "harness/known_bugs.h"
 #include "harness/setup_flags.h"
 #include "harness/summary.h"
 
@@ -56,12 +57,14 @@ campaign::Summary runWithProgress(const campaign::Plan& plan) {
 Flags nightFlags() {
   return {kJobsFlag,
           {"out", "DIR", "The campaign's folder (default: tilefuzz-out)"},
-          {"no-reduce", "", "File findings as they were generated"}};
+          {"no-reduce", "", "File findings as they were generated"},
+          kKnownBugsFlag};
 }
 
 campaign::Plan planFrom(const Arguments& arguments) {
   campaign::Plan plan{.folder = arguments.text("out").value_or("tilefuzz-out"),
                       .setup = setupFrom(arguments),
+                      .knownBugs = knownBugsFrom(arguments),
                       .jobs = jobsFrom(arguments),
                       .reduce = !arguments.has("no-reduce")};
   if (!arguments.has("step-limit")) plan.setup.simulator.stepLimit = campaign::kStepLimit;

@@ -1,5 +1,6 @@
 #include "harness/summary.h"
 
+#include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include "campaign/folder.h"
@@ -28,14 +29,15 @@ std::string labelled(std::string_view label, const std::string& value) {
   return value.empty() ? "" : fmt::format("{:11}{}\n", label, value);
 }
 
-std::string describeFinding(const Plan& plan, const Finding& finding) {
+std::string describeFinding(const Plan& plan, const Summary& summary, const Finding& finding) {
   if (finding.state == State::Fixed)
     return fmt::format("fixed finding {} in {}\n\n", finding.id, finding.repro.blame);
   return fmt::format(
       "{} finding {}: {}, from {}\n{}\n", nameOf(finding.state), finding.id,
       counted(finding.repro.statements, "statement") + (finding.repro.reduced ? "" : " unreduced"),
       finding.count == 0 ? "an earlier night" : counted(finding.count, "program"),
-      campaign::reportOn(plan.folder, finding, plan.setup));
+      campaign::reportOn(plan.folder, finding,
+                         plan.shards.empty() ? plan.setup : summary.night.setup));
 }
 
 std::string describeTimes(const Summary& summary) {
@@ -53,6 +55,27 @@ std::string describeFindings(const Summary& summary) {
   campaign::Counts states;
   for (const Finding& finding : summary.findings) ++states[std::string(nameOf(finding.state))];
   return states.empty() ? "none" : listed(states);
+}
+
+std::string describeKnownBugs(const Summary& summary) {
+  campaign::Counts bugs;
+  for (const Finding& finding : summary.findings)
+    if (!finding.knownBug.empty() && finding.state != State::Fixed)
+      bugs[finding.knownBug] += finding.count;
+  return listed(bugs);
+}
+
+std::string describeShards(const Summary& summary) {
+  const campaign::Merger& merger = summary.merger;
+  const int count = summary.night.sharding.count;
+  std::string text = fmt::format("{} of {}", count - merger.missing.size(), count);
+  if (!merger.missing.empty())
+    text += fmt::format("; missing: {}", fmt::join(merger.missing, ", "));
+  if (!merger.unfinished.empty())
+    text += fmt::format("; unfinished: {}", fmt::join(merger.unfinished, ", "));
+  if (!summary.hadCompiler)
+    text += "; merged without their compiler and executors, so no old finding was replayed";
+  return text;
 }
 
 json::Object jsonOf(const campaign::Counts& counts) {
@@ -85,6 +108,9 @@ json::Object jsonOf(const Plan& plan, const Finding& finding) {
                       {"reduced", repro.reduced},
                       {"queries", repro.queries},
                       {"reduce_seconds", repro.seconds}};
+  object["traits"] = json::Array(repro.traits);
+  if (!finding.knownBug.empty())
+    object["known_bug"] = json::Object{{"name", finding.knownBug}, {"link", finding.knownLink}};
   json::Array indices;
   for (const auto& [position, program] : finding.programs) indices.push_back(position);
   object["indices"] = std::move(indices);
@@ -96,9 +122,16 @@ json::Object jsonOf(const Plan& plan, const Finding& finding) {
 
 std::string describeStart(const Plan& plan, const Summary& summary) {
   const campaign::Night& night = summary.night;
-  return fmt::format("{} night {} in {}: seed {}, {} on {}, {}{}\n",
+  if (night.sharding.isMerged())
+    return fmt::format("merging {} as night {} in {}: seed {}, {} on {}\n",
+                       counted(std::ssize(plan.shards), "folder"), night.number, plan.folder,
+                       night.seed, night.target.name, night.executors);
+  return fmt::format("{} night {} in {}: seed {}, {}{} on {}, {}{}\n",
                      night.resumed ? "resuming" : "starting", night.number, plan.folder, night.seed,
-                     night.target.name, summary.executors, counted(plan.jobs, "worker"),
+                     night.sharding.index
+                         ? fmt::format("shard {}/{}, ", *night.sharding.index, night.sharding.count)
+                         : "",
+                     night.target.name, night.executors, counted(plan.jobs, "worker"),
                      plan.count || plan.seconds || plan.maxFindings ? "" : ", until Ctrl-C");
 }
 
@@ -136,7 +169,7 @@ json::Object jsonOf(const campaign::Tally& tally) {
 
 std::string describeSummary(const Plan& plan, const Summary& summary) {
   std::string text;
-  for (const Finding& finding : summary.findings) text += describeFinding(plan, finding);
+  for (const Finding& finding : summary.findings) text += describeFinding(plan, summary, finding);
   const auto line = [&](std::string_view label, const std::string& value) {
     text += labelled(label, value);
   };
@@ -147,6 +180,9 @@ std::string describeSummary(const Plan& plan, const Summary& summary) {
       describeTally(summary.tally, "; examples are in " + campaign::unjudgedFolder(plan.folder));
   line("time:", describeTimes(summary));
   line("findings:", describeFindings(summary));
+  line("known:", describeKnownBugs(summary));
+  if (summary.night.sharding.isMerged()) line("shards:", describeShards(summary));
+  line("strays:", llvm::join(summary.strays, ", "));
   if (summary.unreduced > 0)
     line("waiting:", counted(summary.unreduced, "failure") + " that the next run will reduce");
   if (summary.interrupted) text += "Interrupted. The same command resumes this night.\n";
@@ -176,12 +212,22 @@ json::Object jsonOf(const Plan& plan, const Summary& summary) {
                       {"seed", night.seed},
                       {"target", json::Object{{"name", night.target.name},
                                               {"version", night.target.version},
+                                              {"commit", night.commit()},
                                               {"build", night.target.build}}},
                       {"distinct_programs", summary.distinctPrograms},
                       {"programs_per_second", rateOf(summary)},
                       {"stages", std::move(stages)},
                       {"forms", sharesOf(summary, topic::kForms, forms)},
                       {"passes", sharesOf(summary, topic::kPasses, summary.passes)}};
+  if (night.sharding.count > 0) object["shards"] = night.sharding.count;
+  if (night.sharding.index) object["shard"] = *night.sharding.index;
+  if (night.sharding.isMerged()) {
+    object["missing_shards"] = summary.merger.missing;
+    object["unfinished_shards"] = summary.merger.unfinished;
+    json::Array strays;
+    for (const std::string& path : summary.strays) strays.push_back(jsonText(path));
+    object["strays"] = std::move(strays);
+  }
   for (auto& [key, value] : jsonOf(summary.tally)) object[key] = std::move(value);
   return object;
 }

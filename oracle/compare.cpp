@@ -87,7 +87,7 @@ class BufferComparison {
                    const launch::Buffer& actual)
       : expected_(expected), input_(input), actual_(actual), isUnordered_(actual.cellCount()) {}
 
-  std::optional<Judgement> judge() {
+  Indices findWrong() {
     Indices wrong;
     for (const UnorderedRow& row : expected_.unorderedRows) {
       for (const int64_t cell : row.cells) isUnordered_[cell] = true;
@@ -95,9 +95,13 @@ class BufferComparison {
     }
     for (int64_t cell = 0; cell < actual_.cellCount(); ++cell)
       if (!isUnordered_[cell] && !isRight(cell)) wrong.push_back(cell);
-    if (wrong.empty()) return std::nullopt;
-
     std::ranges::sort(wrong);
+    return wrong;
+  }
+
+  std::optional<Judgement> judge() {
+    Indices wrong = findWrong();
+    if (wrong.empty()) return std::nullopt;
     Judgement judgement = {Verdict::Mismatch, std::string(kindOf(wrong.front())),
                            fmt::format("{} {}; {} of {} cells {} wrong", nameAt(wrong.front()),
                                        complaint(wrong.front()), wrong.size(), actual_.cellCount(),
@@ -173,6 +177,13 @@ Judgement compare(const Expectation& expectation, const std::vector<launch::Argu
       return *mismatch;
   }
   return {};
+}
+
+std::vector<int64_t> wrongCellsIn(const ExpectedBuffer& buffer, const Expectation& expectation,
+                                  const std::vector<launch::Argument>& actual) {
+  return BufferComparison(buffer, std::get<launch::Buffer>(expectation.inputs[buffer.argument]),
+                          std::get<launch::Buffer>(actual[buffer.argument]))
+      .findWrong();
 }
 
 }  // namespace tilefuzz::oracle

@@ -16,4 +16,9 @@ namespace tilefuzz::oracle {
 [[nodiscard]] Judgement compare(const Expectation& expectation,
                                 const std::vector<launch::Argument>& actual);
 
+// The cells of one buffer that `compare` finds wrong, in order, numbered as they lie in memory.
+[[nodiscard]] std::vector<int64_t> wrongCellsIn(const ExpectedBuffer& buffer,
+                                                const Expectation& expectation,
+                                                const std::vector<launch::Argument>& actual);
+
 }  // namespace tilefuzz::oracle

@@ -1,5 +1,8 @@
 // tilefuzz merge
 
+#include <algorithm>
+#include <filesystem>
+
 #include "campaign/pack.h"
 #include "harness/bad_input.h"
 #include "harness/night.h"
@@ -19,8 +22,7 @@ std::string specFor(const campaign::Manifest& manifest, const std::string& path)
   return manifest.spec;
 }
 
-int merge(const Arguments& arguments) {
-  const std::string& path = arguments.files.front();
+int mergeVerdicts(const Arguments& arguments, const std::string& path) {
   const campaign::Manifest manifest = require(campaign::surveyVerdicts(path));
   campaign::Plan plan = planFrom(arguments);
   plan.verdicts = path;
@@ -34,15 +36,30 @@ int merge(const Arguments& arguments) {
   return runNight(arguments, plan);
 }
 
+int merge(const Arguments& arguments) {
+  const auto file = std::ranges::find_if_not(arguments.files, [](const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::is_directory(path, ignored);
+  });
+  if (file != arguments.files.end() && arguments.files.size() > 1)
+    refuse("{} is no folder; merge takes the folders of shards, or one file of verdicts", *file);
+  if (file != arguments.files.end()) return mergeVerdicts(arguments, *file);
+  if (arguments.has("executor") || arguments.has("step-limit"))
+    refuse("shards are merged under their own --executor and --step-limit");
+  campaign::Plan plan = planFrom(arguments);
+  plan.shards = arguments.files;
+  return runNight(arguments, plan);
+}
+
 }  // namespace
 
 Command mergeCommand() {
   return {.name = "merge",
-          .files = Command::Files::One,
-          .summary = "Bring the verdicts on a pack into a campaign, and reduce what they found",
-          .example = "night.pack.verdicts --out nightly",
+          .files = Command::Files::Many,
+          .summary = "Join the folders of shards, or bring the verdicts on a pack into a campaign",
+          .example = "shard0 shard1 shard2 --out nightly",
           .flags = {nightFlags(),
-                    {{"target", "NAME", "The compiler that made the pack (default: as it says)"}},
+                    {{"target", "NAME", "The compiler that made the pack, or that the shards ran"}},
                     executorFlags()},
           .run = merge};
 }

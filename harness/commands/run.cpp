@@ -4,6 +4,7 @@
 
 #include "harness/bad_input.h"
 #include "harness/evidence.h"
+#include "harness/known_bugs.h"
 #include "harness/output.h"
 #include "harness/packs.h"
 #include "harness/setup_flags.h"
@@ -26,6 +27,7 @@ struct Account {
 
 Account judgeFile(const std::string& path, const Arguments& arguments, const triage::Setup& setup,
                   triage::Judge& judge) {
+  const triage::KnownBugs known = knownBugsFrom(arguments);
   const Source source = require(readSource(path));
   const ir::Kernel kernel = require(ir::parse(source));
   const triage::Case tested = judge.examine(kernel);
@@ -48,6 +50,7 @@ Account judgeFile(const std::string& path, const Arguments& arguments, const tri
       object["diff"] = jsonText(diff);
     }
   }
+  if (!setup.source) addKnownBug(judgement, object, known, judge, tested);
   if (!setup.source)
     judgement.evidence.emplace_back("shrink", triage::commandFor("reduce", path, setup));
   return {judgement, std::move(object), diff};
@@ -107,6 +110,7 @@ Command runCommand() {
                 {{"source", "FILE", "Judge this kernel of your own against the program's answer"},
                  {"no-blame", "", "Do not look for the pass at fault"},
                  {"diff", "", "Show how the pass at fault changes the code"},
+                 kKnownBugsFlag,
                  kSanitizeFlag},
                 {{"output,o", "FILE", "For a pack: its verdicts (default: PACK.verdicts)"},
                  {"jobs,j", "N", "For a pack: worker processes (default: one for each core)"}}},

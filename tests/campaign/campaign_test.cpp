@@ -1,59 +1,10 @@
-#include "campaign/campaign.h"
-
-#include <gmock/gmock.h>
-#include <unistd.h>
-
-#include <filesystem>
-
 #include "campaign/database.h"
 #include "campaign/folder.h"
 #include "diagnostic/file.h"
-#include "tests/triage/scripted.h"
+#include "tests/campaign/fixture.h"
 
 namespace tilefuzz::campaign {
 namespace {
-
-namespace fs = std::filesystem;
-using enum Verdict;
-using testing::HasSubstr;
-using triage::holds;
-using triage::IsOn;
-using triage::Script;
-
-class Campaign : public testing::Test {
- protected:
-  ~Campaign() override { fs::remove_all(plan.folder); }
-
-  Result<Summary> tryNight(const Script& script, const Observer& observer = {}) {
-    plan.makeJudge = [&](auto&) { return triage::scriptedJudge(script); };
-    return run(plan, observer);
-  }
-  Summary night(const Script& script, const Observer& observer = {}) {
-    return tryNight(script, observer).value();
-  }
-
-  // Interrupts a night as soon as its progress meets the condition.
-  Summary nightUntil(const Script& script, const std::function<bool(const Summary&)>& condition) {
-    bool met = false;
-    return night(script, {[&](const Summary& summary) { met = met || condition(summary); },
-                          [&] { return met; }});
-  }
-
-  Plan plan{.folder = testing::TempDir() + "campaign" + std::to_string(getpid()),
-            .seed = 1,
-            .count = 20,
-            .jobs = 2};
-};
-
-Script always(Verdict verdict) {
-  return [verdict](auto&, auto&) { return verdict; };
-}
-
-Script brokenIn(const std::string& pass, Verdict verdict, ir::Form trigger = ir::Op::Assign) {
-  return [=](const ir::Kernel& kernel, const IsOn& on) {
-    return on(pass) && holds(kernel, trigger) ? verdict : Match;
-  };
-}
 
 void expectReduced(const Finding& finding) {
   EXPECT_TRUE(finding.repro.reduced);
@@ -74,7 +25,7 @@ TEST_F(Campaign, FilesAFloodAsOneReducedFinding) {
   EXPECT_EQ(finding.programs.size(), 20U);
   const fs::path others = fs::path(reproPath(plan.folder, finding)).replace_filename("others");
   EXPECT_GE(std::distance(fs::directory_iterator(others), {}), 19);
-  EXPECT_LE(Database(plan.folder + "/store.sqlite").integer("SELECT count(*) FROM samples"), 2);
+  EXPECT_LE(Database(plan.folder + "/store.sqlite").integer("SELECT count(*) FROM repros"), 4);
 }
 
 TEST_F(Campaign, ReducesACrashAndGoesOn) {
@@ -166,6 +117,54 @@ TEST_F(Campaign, RefusesAStoreOfAnotherFormat) {
   const Result<Summary> summary = tryNight(always(Match));
   ASSERT_FALSE(summary);
   EXPECT_THAT(summary.error().message, HasSubstr("format version 99"));
+}
+
+TEST_F(Campaign, KeepsTheWrongCellsOfARepro) {
+  plan.count = 3;
+  for (const bool reduce : {false, true}) {
+    plan.reduce = reduce;
+    const std::string cells = night(brokenIn("a", Mismatch)).findings.at(0).repro.cells;
+    EXPECT_THAT(cells, testing::MatchesRegex(R"(\{"buffer":"\w+","shape":\[[0-9,]+\],)"
+                                             R"("wrong":[1-9][0-9]*,"runs":\[\[.*\]\]\})"));
+    EXPECT_EQ(Database(storePathIn(plan.folder))
+                  .integer("SELECT count(*) FROM findings WHERE cells = ?", {cells}),
+              1);
+  }
+}
+
+TEST_F(Campaign, MigratesAStoreOfTheFirstFormat) {
+  ASSERT_TRUE(makeFolder(plan.folder));
+  Database(storePathIn(plan.folder)).runScript(readFile("tests/campaign/format1.sql").value());
+  plan.count = 1;
+  plan.reduce = false;
+  // Pass a has the bug of the old finding, and pass b that of the failure that was left waiting.
+  const Summary summary = night([](const ir::Kernel& kernel, const IsOn& on) {
+    if (kernel.name == "found") return on("a") ? Mismatch : Match;
+    return kernel.name == "waiting" && on("b") ? Race : Match;
+  });
+  EXPECT_EQ(summary.night.number, 2);
+  ASSERT_EQ(summary.findings.size(), 2U);
+  const auto old = std::ranges::find(summary.findings, findingId("scripted", "a"), &Finding::id);
+  ASSERT_NE(old, summary.findings.end());
+  EXPECT_EQ(old->state, State::Known);
+  EXPECT_EQ(old->repro.cells, R"({"buffer":"o","shape":[2,3],"wrong":2,"runs":[[1,1],[4,1]]})");
+  EXPECT_THAT(old->profile.core, testing::Contains("threads"));
+  EXPECT_EQ(summary.news(), 1);
+  Database store(storePathIn(plan.folder));
+  EXPECT_EQ(store.integer("PRAGMA user_version"), 2);
+  EXPECT_EQ(store.integer("SELECT programs FROM states WHERE night = 1"), 7);
+}
+
+TEST_F(Campaign, KeepsABoundedStoreThroughAFlood) {
+  plan.count = 100;
+  plan.reduce = false;
+  EXPECT_GT(night(brokenIn("b", Race)).findings.at(0).count, 60);
+  EXPECT_EQ(Database(storePathIn(plan.folder)).integer("SELECT count(*) FROM failures"), 20);
+  plan.count = 1;
+  for (int nights = 0; nights < 8; ++nights) night(always(Match));
+  Database store(storePathIn(plan.folder));
+  EXPECT_EQ(store.integer("SELECT count(*) FROM failures"), 0);
+  EXPECT_EQ(store.integer("SELECT count(*) FROM programs"), 7);
 }
 
 TEST(Tally, GivesTotalsAndMedians) {

@@ -13,6 +13,7 @@ releases.txt, which CI installs and `%triton` names.
 import json
 import os
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -46,6 +47,13 @@ if subprocess.run(probe, capture_output=True, check=False).returncode != 2:
 
 if (Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "bin/nvcc").exists():
     config.available_features.add("cuda-toolkit")
+
+# The test's cluster runs in namespaces of its own, which takes root.
+tools = ["ip", "munged", "sbatch", "slurmctld", "slurmd", "unshare"]
+if all(map(shutil.which, tools)):
+    alone = ["unshare", "--net", "--pid", "--fork", "--mount-proc", "true"]
+    if subprocess.run(alone, capture_output=True, check=False).returncode == 0:
+        config.available_features.add("slurm")
 
 listing = subprocess.run([probe[0], "targets", "--json"], capture_output=True, check=True).stdout
 for target in json.loads(listing)["targets"]:
