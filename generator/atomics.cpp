@@ -293,7 +293,10 @@ void storeByTicket(Builder& b) {
   Site site = drawSite(b);
   if (b.hasFailed() || !b.plan().limits.forms.containsAll({Op::AtomicAdd, Feature::Unordered}))
     return b.fail();
-  if (!site.shape.empty() && (!b.has(Feature::Scatter) || b.random().coin())) return b.fail();
+  // Kernels mostly draw tickets by thread, where the language has threads.
+  if (!site.shape.empty() &&
+      (!b.has(Feature::Scatter) || (b.plan().targetHasThreads && b.random().coin())))
+    return b.fail();
   if (site.shape.size() > 1) site.shape = {site.shape.back()};
   if (site.shared && !site.shape.empty() && b.has(Feature::UnorderedShared))
     return tileTicketsInShared(b, site);

@@ -99,6 +99,12 @@ Shape drawShape(Random& random, const Plan& plan) {
   return shape;
 }
 
+Plan emptyPlan(Random& random, const ir::Capabilities& capabilities) {
+  return {.limits = capabilities,
+          .salt = random.next(),
+          .targetHasThreads = capabilities.has(Op::Thread)};
+}
+
 void drawShapes(Random& random, Plan& plan, int threads, int cellsPerThread) {
   const int64_t lanes = std::bit_floor(static_cast<unsigned>(threads));
   plan.maxCells = std::min(lanes * cellsPerThread, kMostCells);
@@ -113,7 +119,7 @@ void drawOdds(Random& random, Plan& plan) {
 }  // namespace
 
 Plan drawPlan(Random& random, const ir::Capabilities& capabilities, int threads) {
-  Plan plan{.limits = capabilities, .salt = random.next()};
+  Plan plan = emptyPlan(random, capabilities);
   plan.limits.forms = drawForms(random, capabilities.forms);
   for (int count = random.draw(kElementCounts); count > 0; --count)
     plan.elements.push_back(drawElement(random, capabilities));
@@ -124,7 +130,8 @@ Plan drawPlan(Random& random, const ir::Capabilities& capabilities, int threads)
 }
 
 Plan drawSketchPlan(Random& random, const ir::Capabilities& capabilities, int threads) {
-  Plan plan{.limits = capabilities, .statements = kStatementsOfSketch, .salt = random.next()};
+  Plan plan = emptyPlan(random, capabilities);
+  plan.statements = kStatementsOfSketch;
   plan.limits.forms = capabilities.forms.without(ir::scalarLevel());
   if (random.coin()) plan.limits.forms.erase(Feature::RaggedTile);
   // Each width has code of its own for vectors, so the rare types get their turn.

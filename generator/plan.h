@@ -24,6 +24,7 @@ struct Plan {
   int statements = 0;         // It stops growing once it has this many.
   std::vector<double> odds;
   uint64_t salt = 0;
+  bool targetHasThreads = true;  // Even if this program leaves them out.
 
   // Whether this program is among the given share that has the thing with this key.
   [[nodiscard]] bool includes(uint64_t key, double share) const {
