@@ -14,3 +14,11 @@ target_link_libraries(barrier_deletions
 
 add_executable(worker_speed worker_speed.cpp)
 target_link_libraries(worker_speed PRIVATE tilefuzz::campaign)
+
+add_executable(pto_census pto_census.cpp)
+target_link_libraries(pto_census PRIVATE tilefuzz::campaign)
+tilefuzz_link_llvm(pto_census support)
+
+add_executable(pto_deletions pto_deletions.cpp)
+target_link_libraries(pto_deletions PRIVATE tilefuzz::campaign)
+tilefuzz_link_llvm(pto_deletions support)

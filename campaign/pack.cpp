@@ -76,9 +76,12 @@ Result<Manifest> makePack(const Shipment& shipment, const std::vector<Source>& p
   });
 }
 
-Result<Manifest> judgePack(const Shipment& shipment, const std::string& pack) {
+Result<Manifest> judgePack(const Shipment& asked, const std::string& pack) {
   return catchAbort([&] {
     Manifest manifest = checkWhole(pack, Cargo::Code, readCode);
+    Shipment shipment = asked;
+    shipment.setup.executor =
+        orAbort(triage::executorFor(manifest.target.name, asked.setup.executor));
     manifest.executors = orAbort(triage::makeExecutors(shipment.setup)).names();
     ArchiveReader reader(pack);
     std::ignore = reader.next();

@@ -28,7 +28,7 @@ struct Shipment {
                                         int64_t count);
 
 // It needs no compiler, and writes a file of verdicts.
-[[nodiscard]] Result<Manifest> judgePack(const Shipment& shipment, const std::string& pack);
+[[nodiscard]] Result<Manifest> judgePack(const Shipment& asked, const std::string& pack);
 
 // Of a file of verdicts, all of which it checks.
 [[nodiscard]] Result<Manifest> surveyVerdicts(const std::string& path);

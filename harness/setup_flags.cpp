@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "campaign/archive.h"
 #include "campaign/campaign.h"
 #include "harness/bad_input.h"
 #include "targets/ptxas.h"
@@ -40,7 +41,7 @@ Flags targetFlags() {
 }
 
 Flags executorFlags() {
-  return {{"executor", "WHICH", "auto, sim, gpu or both; auto adds the GPU to sim if there is one"},
+  return {{"executor", "WHICH", "auto, sim, gpu, both, or pipes for pto; auto adds a GPU to sim"},
           {"ptxas", "VERSION|PATH", "The assembler for the GPU"},
           {"step-limit", "N", "The steps of a block after which the simulator sees a hang"}};
 }
@@ -59,8 +60,11 @@ triage::Setup setupFrom(const Arguments& arguments) {
     setup.options.emplace_back(targets::kArchOption, *arch);
   for (const std::string& option : arguments.all("option"))
     setup.options.push_back(parseOption(option, setup.target));
-  if (const auto choice = arguments.choice("executor", {"auto", "sim", "gpu", "both"}))
+  if (const auto choice = arguments.choice("executor", {"auto", "sim", "gpu", "both", "pipes"}))
     setup.executor = static_cast<triage::ExecutorChoice>(*choice);
+  // `exec` and a pack bring their code, and have no target.
+  if (!arguments.has("grid") && std::ranges::none_of(arguments.files, campaign::isArchive))
+    setup.executor = require(triage::executorFor(setup.target, setup.executor));
   if (const auto steps = arguments.number("step-limit", 1)) setup.simulator.stepLimit = *steps;
   if (const auto ptxas = arguments.text("ptxas")) require(triage::choosePtxas(setup, *ptxas));
   return setup;

@@ -9,6 +9,7 @@
 #include "targets/cuda/cuda.h"
 #include "targets/cutedsl/cutedsl.h"
 #include "targets/external/external.h"
+#include "targets/pto/pto.h"
 #include "targets/tilelang/tilelang.h"
 #include "targets/triton/triton.h"
 
@@ -36,6 +37,7 @@ std::vector<KnownTarget> knownTargets() {
                      "__global__",
                      {"nvidia-cuda-nvrtc-cu12", "nvidia-cuda-nvrtc"},
                      makeCuda});
+  targets.push_back({std::string(kPtoName), "the path of a ptoas", "!pto.", {}, makePto});
   return targets;
 }
 

@@ -2,7 +2,8 @@ tilefuzz_library(triage
   SOURCES bench.cpp bisect.cpp blame.cpp blame_ptxas.cpp
           describe.cpp diff.cpp executors.cpp histories.cpp judge.cpp
           jury.cpp outcome.cpp setup.cpp shrink.cpp work_tree.cpp
-  DEPENDS tilefuzz::gpu tilefuzz::oracle tilefuzz::reducer tilefuzz::sim tilefuzz::targets)
+  DEPENDS tilefuzz::gpu tilefuzz::oracle tilefuzz::pipes
+          tilefuzz::reducer tilefuzz::sim tilefuzz::targets)
 tilefuzz_link_llvm(tilefuzz_triage support)
 target_compile_definitions(tilefuzz_triage PRIVATE TILEFUZZ_VERSION="${PROJECT_VERSION}")
 include(compare/sources.cmake)

@@ -22,12 +22,12 @@ struct Conditions {
 };
 
 struct Executors {
-  // At least one is not null.
+  // At least one is not null. The first is `sim`, or `pipes`.
   std::unique_ptr<executor::Executor> simulator;
   std::unique_ptr<executor::Executor> gpu;
   int64_t stepLimit = 0;  // The simulator's.
 
-  // "sim", "gpu" or "sim and gpu".
+  // "sim", "gpu", "sim and gpu" or "pipes".
   [[nodiscard]] std::string names() const;
 
   [[nodiscard]] int newestChip() const;

@@ -1,9 +1,28 @@
 #include "triage/setup.h"
 
 #include "executor/gpu/toolkit.h"
+#include "executor/pipes/pipes.h"
+#include "targets/pto/pto.h"
 #include "targets/ptxas.h"
 
 namespace tilefuzz::triage {
+namespace {
+
+bool isPto(const std::string& target) {
+  return target.substr(0, target.find('@')) == targets::kPtoName;
+}
+
+}  // namespace
+
+Result<ExecutorChoice> executorFor(const std::string& target, ExecutorChoice choice) {
+  using enum ExecutorChoice;
+  if (isPto(target) && (choice == Auto || choice == Pipes)) return Pipes;
+  if (isPto(target))
+    return failure("ptoas writes C++ for Ascend chips, which only '--executor pipes' runs");
+  if (choice != Pipes) return choice;
+  return failure("'--executor pipes' runs only the C++ of '--target pto@PATH', and {} writes PTX",
+                 target);
+}
 
 Result<std::unique_ptr<targets::Target>> makeTarget(const Setup& setup) {
   Result<std::unique_ptr<targets::Target>> target = targets::makeTarget(setup.target, setup.faults);
@@ -18,6 +37,10 @@ Result<std::unique_ptr<targets::Target>> makeTarget(const Setup& setup) {
 
 Result<Executors> makeExecutors(const Setup& setup) {
   Executors executors{.stepLimit = setup.simulator.stepLimit};
+  if (isPto(setup.target) || setup.executor == ExecutorChoice::Pipes) {
+    executors.simulator = executor::makePipes({setup.simulator.stepLimit});
+    return executors;
+  }
   if (setup.executor != ExecutorChoice::Gpu)
     executors.simulator = executor::makeSimulator(setup.simulator);
   if (setup.executor == ExecutorChoice::Sim) return executors;

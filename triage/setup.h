@@ -13,8 +13,8 @@
 
 namespace tilefuzz::triage {
 
-// `Auto` is `Both` where there is a GPU, and `Sim` elsewhere.
-enum class ExecutorChoice : uint8_t { Auto, Sim, Gpu, Both };
+// `Auto` is `Pipes` for the target pto, `Both` where there is a GPU, and `Sim` elsewhere.
+enum class ExecutorChoice : uint8_t { Auto, Sim, Gpu, Both, Pipes };
 
 struct Setup {
   std::string target = "builtin";
@@ -25,6 +25,9 @@ struct Setup {
   executor::SimulatorOptions simulator;
   executor::gpu::Options gpu;
 };
+
+// What a user's choice means for this target's code. It is an error if it cannot run that.
+[[nodiscard]] Result<ExecutorChoice> executorFor(const std::string& target, ExecutorChoice choice);
 
 // Its options have been checked.
 [[nodiscard]] Result<std::unique_ptr<targets::Target>> makeTarget(const Setup& setup);

@@ -8,6 +8,9 @@ A test that needs a GPU says `REQUIRES: gpu`, and one that needs there to be non
 
 `REQUIRES: triton-3.4.0` needs that release to be installed. `REQUIRES: triton` needs the one in
 releases.txt, which CI installs and `%triton` names.
+
+`REQUIRES: ptoas` needs TILEFUZZ_PTOAS to hold the path of one, which `%ptoas` names. It also gives
+`ptoas-VERSION`, and `ptoas-subset` or `ptoas-subview` for the spelling that it reads.
 """
 
 import json
@@ -64,3 +67,13 @@ for spec in (root / "tests/lit/releases.txt").read_text().split():
     config.substitutions.append((f"%{name}", spec))
     if spec.replace("@", "-") in config.available_features:
         config.available_features.add(name)
+
+if ptoas := os.environ.get("TILEFUZZ_PTOAS"):
+    ptoas = os.path.abspath(ptoas)
+    config.substitutions.append(("%ptoas", shlex.quote(ptoas)))
+    command = [probe[0], "targets", f"pto@{ptoas}", "--json"]
+    version = json.loads(subprocess.check_output(command))["targets"][0]["version"]
+    command = [probe[0], "compile", root / "examples/subviews.tile", "--target", f"pto@{ptoas}"]
+    source = subprocess.check_output([*command, "--emit", "source"], text=True)
+    spelling = "subset" if "pto.subset" in source else "subview"
+    config.available_features.update({"ptoas", f"ptoas-{version}", f"ptoas-{spelling}"})

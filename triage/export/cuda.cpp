@@ -213,6 +213,8 @@ std::string usageOf(const std::vector<std::pair<std::string, std::string>>& buil
 }  // namespace
 
 Result<Export> exportCuda(Subject& subject) {
+  if (subject.judge.target().name() == "pto")
+    return failure("ptoas writes no code for a GPU; try '--as lit'");
   const Case& tested = subject.failure;
   std::vector<std::pair<std::string, std::string>> meanings;
   OwnSource own{"nvcc FILE -o repro"};

@@ -12,6 +12,7 @@ struct Suite {
 
 constexpr Suite kSuites[] = {
     {"triton", exportTritonLit},
+    {"pto", exportPtoasLit},
 };
 
 }  // namespace

@@ -8,5 +8,6 @@
 namespace tilefuzz::triage {
 
 [[nodiscard]] Result<Export> exportTritonLit(Subject& subject);
+[[nodiscard]] Result<Export> exportPtoasLit(Subject& subject);
 
 }  // namespace tilefuzz::triage
