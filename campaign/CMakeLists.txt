@@ -4,3 +4,4 @@ tilefuzz_library(campaign
           survey.cpp tally.cpp task.cpp wrong_cells.cpp
   DEPENDS tilefuzz::generator tilefuzz::triage SQLite::SQLite3 -l:libzstd.a)
 tilefuzz_link_llvm(tilefuzz_campaign support)
+include(report/sources.cmake)

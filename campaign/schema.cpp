@@ -7,8 +7,6 @@
 namespace tilefuzz::campaign {
 namespace {
 
-constexpr int64_t kFormatVersion = 2;
-
 // A new store is made in the first format and then migrated, so that the two cannot drift apart.
 constexpr const char* kFirstFormat = R"(
 CREATE TABLE nights (

@@ -13,6 +13,9 @@
 
 namespace tilefuzz::campaign {
 
+// report/reader.cpp reads each format as it is.
+inline constexpr int64_t kFormatVersion = 2;
+
 // Gives an empty database its tables, migrates a store of an earlier format, and refuses any other.
 void prepareStore(Database& database, const std::string& path);
 

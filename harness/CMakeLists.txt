@@ -14,6 +14,7 @@ add_executable(tilefuzz
   commands/merge.cpp
   commands/pack.cpp
   commands/reduce.cpp
+  commands/report.cpp
   commands/run.cpp
   commands/targets.cpp
   commands/worker.cpp

@@ -22,7 +22,7 @@ using Flags = std::vector<Flag>;
 
 struct Command {
   // `Targets` are any number of words as `--target` takes them.
-  enum class Files : uint8_t { None, One, Many, Any, Targets };
+  enum class Files : uint8_t { None, Folder, One, Many, Any, Targets };
 
   std::string_view name;
   Files files = Files::None;
@@ -45,6 +45,7 @@ struct Command {
 [[nodiscard]] Command execCommand();
 [[nodiscard]] Command packCommand();
 [[nodiscard]] Command mergeCommand();
+[[nodiscard]] Command reportCommand();
 [[nodiscard]] Command targetsCommand();
 [[nodiscard]] Command faultsCommand();
 [[nodiscard]] Command doctorCommand();

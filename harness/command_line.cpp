@@ -32,8 +32,9 @@ std::string spelling(const Flag& flag) {
 
 std::string usageOf(const Command& command) {
   std::string usage = fmt::format("tilefuzz {}", command.name);
-  usage += std::array{"", " FILE", " FILE...", " [FILE...]",
-                      " [TARGET...]"}[static_cast<size_t>(command.files)];
+  usage +=
+      std::array{"", " DIR", " FILE", " FILE...", " [FILE...]", " [TARGET...]"}[static_cast<size_t>(
+          command.files)];
   for (const Flag& flag : flagsOf(command))
     if (flag.use == Flag::Use::Required) usage += " " + spelling(flag);
   return usage + " [OPTION...]";
@@ -69,8 +70,10 @@ void check(const Command& command, const Arguments& arguments) {
       refuse("--{} is given more than once", name);
   }
   const size_t least =
-      command.files == Command::Files::One || command.files == Command::Files::Many ? 1 : 0;
-  if (arguments.files.size() < least) refuse("{} needs a file", command.name);
+      command.files >= Command::Files::Folder && command.files <= Command::Files::Many ? 1 : 0;
+  if (arguments.files.size() < least)
+    refuse("{} needs a {}", command.name,
+           command.files == Command::Files::Folder ? "folder" : "file");
   if (arguments.files.size() > least && command.files <= Command::Files::One)
     refuse("unexpected argument '{}'", arguments.files[least]);
 }

@@ -61,7 +61,7 @@ def encode(value: float | bytes, dtype: str) -> bytes:
         return value
     if not fraction:
         return int(value).to_bytes(size, "little", signed=value < 0)
-    bias = 2 ** (8 * size - fraction - 2) - 1
+    bias = (1 << (8 * size - fraction - 2)) - 1
     if math.isinf(value):
         bits = (2 * bias + 1) << fraction
     else:
@@ -79,7 +79,7 @@ def decode(cell: bytes, dtype: str) -> float:
         return bits
     negative, rest = divmod(bits, 1 << (8 * size - 1))
     exponent, digits = divmod(rest, 1 << fraction)
-    bias = 2 ** (8 * size - fraction - 2) - 1
+    bias = (1 << (8 * size - fraction - 2)) - 1
     if exponent > 2 * bias and (dtype != "float8_e4m3fn" or digits == 7):
         value = math.nan if digits else math.inf
     else:
