@@ -1,12 +1,14 @@
 // How long a fresh campaign takes to find each planted fault, and what it makes of it.
 //
 //   fault_benchmark [--fault NAME]... [--seeds 5] [--seed N] [--jobs N] [--time 120] [--reduce]
+//                   [--save DIR]
 //
 // Each row gives one fault's seconds and programs to the first failure, from each seed. A failure
 // counts only if its repro matches without the fault. The exit status is 1 if a campaign missed.
 
 #include <fmt/format.h>
 #include <llvm/Support/FileSystem.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <boost/program_options.hpp>
@@ -14,7 +16,11 @@
 #include <sstream>
 
 #include "campaign/campaign.h"
+#include "diagnostic/file.h"
 #include "ir/parser.h"
+#include "ir/printer.h"
+#include "triage/shrink.h"
+#include "triage/stopwatch.h"
 
 namespace tilefuzz {
 namespace {
@@ -30,6 +36,7 @@ struct Settings {
   int jobs = campaign::usableCores();
   double seconds = 120;
   bool reduce = false;
+  std::string folder;
 };
 
 template <class T>
@@ -51,6 +58,7 @@ std::optional<Settings> parseSettings(int argc, char** argv) {
   add("time", po::value(&settings.seconds), "Seconds after which it is a miss (default: 120)");
   add("executor", po::value(&settings.executor), "sim or gpu (default: sim)");
   add("reduce", po::bool_switch(&settings.reduce), "Reduce each finding too");
+  add("save", po::value(&settings.folder), "A folder for FAULT.SEED.tile, and for its repro");
   add("help", "Show this help");
   po::variables_map given;
   po::store(po::parse_command_line(argc, argv, flags), given);
@@ -89,7 +97,7 @@ std::optional<Finding> find(const Settings& settings, std::string_view fault, ui
                        .seconds = settings.seconds,
                        .maxFindings = wanted,
                        .jobs = settings.jobs,
-                       .reduce = settings.reduce});
+                       .reduce = false});
     std::ignore = llvm::sys::fs::remove_directories(folder);
     std::vector<Finding> findings = orThrow(summary).findings;
     std::ranges::sort(findings, {}, &Finding::firstSeconds);
@@ -99,6 +107,58 @@ std::optional<Finding> find(const Settings& settings, std::string_view fault, ui
     }
     if (std::ssize(findings) < wanted) return std::nullopt;
   }
+}
+
+// Of this process, and of the children that it has collected.
+double cpuSeconds() {
+  double seconds = 0;
+  for (const int who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
+    rusage usage{};
+    getrusage(who, &usage);
+    for (const timeval& time : {usage.ru_utime, usage.ru_stime})
+      seconds += time.tv_sec + time.tv_usec / 1e6;
+  }
+  return seconds;
+}
+
+struct Repro {
+  ir::Kernel kernel;
+  std::string blame;
+  int queries = 0;
+  double seconds = 0;
+  double cpuSeconds = 0;
+};
+
+// As a campaign's worker does it, on one core, and with both blames.
+Repro reduce(const triage::Setup& setup, const ir::Kernel& kernel) {
+  const triage::Stopwatch stopwatch;
+  const double cpuBefore = cpuSeconds();
+  // The compiler's process counts only once the judge has ended it.
+  const triage::Shrunk shrunk = [&] {
+    triage::Judge judge = orThrow(triage::makeJudge(setup));
+    return triage::shrink(judge, judge.examine(kernel), {});
+  }();
+  return {shrunk.failure.kernel, shrunk.blame.culprit, shrunk.queries, stopwatch.seconds(),
+          cpuSeconds() - cpuBefore};
+}
+
+Repro reproOf(const Settings& settings, const Finding& finding, const std::string& fault,
+              uint64_t seed) {
+  const auto save = [&](const char* suffix, const ir::Kernel& kernel) {
+    if (settings.folder.empty()) return;
+    orThrow(makeFolder(settings.folder));
+    orThrow(writeFile(fmt::format("{}/{}.{}{}", settings.folder, fault, seed, suffix),
+                      ir::print(kernel)));
+  };
+  const ir::Kernel original = orThrow(ir::parse({"repro", finding.repro.program}));
+  save(".tile", original);
+  if (!settings.reduce) return {original, finding.repro.blame};
+  Repro repro = reduce(setupFor(settings, {fault}), original);
+  save(".reduced.tile", repro.kernel);
+  triage::Judge faultless = orThrow(triage::makeJudge(setupFor(settings, {})));
+  if (faultless.examine(repro.kernel).outcome.verdict() != Verdict::Match)
+    repro.blame += " (slid to another bug)";
+  return repro;
 }
 
 double median(std::vector<double> values) {
@@ -111,18 +171,24 @@ struct Figures {
   std::vector<double> seconds;
   std::vector<double> programs;
   std::vector<double> statements;
+  std::vector<double> nodes;
   std::vector<double> queries;
   std::vector<double> reduceSeconds;
+  std::vector<double> reduceCpuSeconds;
   int rightlyBlamed = 0;
 
-  void add(const std::optional<Finding>& finding, std::string_view pass) {
+  void add(const std::optional<Finding>& finding) {
     seconds.push_back(finding ? finding->firstSeconds : HUGE_VAL);
     programs.push_back(finding ? finding->programs.begin()->first + 1 : HUGE_VAL);
-    if (!finding) return;
-    statements.push_back(finding->repro.statements);
-    queries.push_back(finding->repro.queries);
-    reduceSeconds.push_back(finding->repro.seconds);
-    rightlyBlamed += finding->repro.blame == pass ? 1 : 0;
+  }
+
+  void add(const Repro& repro, std::string_view pass) {
+    statements.push_back(ir::countStatements(repro.kernel));
+    nodes.push_back(ir::countNodes(repro.kernel));
+    queries.push_back(repro.queries);
+    reduceSeconds.push_back(repro.seconds);
+    reduceCpuSeconds.push_back(repro.cpuSeconds);
+    rightlyBlamed += repro.blame == pass ? 1 : 0;
   }
 
   [[nodiscard]] size_t found() const { return statements.size(); }
@@ -132,13 +198,19 @@ void printRow(const Settings& settings, const compiler::FaultInfo& fault, Figure
   Figures row;
   std::string misblamed;
   for (int offset = 0; offset < settings.seeds; ++offset) {
-    const std::optional<Finding> finding = find(settings, fault.name, settings.firstSeed + offset);
-    for (Figures* figures : {&row, &all}) figures->add(finding, fault.pass);
-    if (finding && finding->repro.blame != fault.pass) misblamed += " " + finding->repro.blame;
+    const uint64_t seed = settings.firstSeed + offset;
+    const std::optional<Finding> finding = find(settings, fault.name, seed);
+    for (Figures* figures : {&row, &all}) figures->add(finding);
+    if (!finding) continue;
+    const Repro repro = reproOf(settings, *finding, std::string(fault.name), seed);
+    for (Figures* figures : {&row, &all}) figures->add(repro, fault.pass);
+    if (repro.blame != fault.pass) misblamed += " " + repro.blame;
   }
   fmt::print("{:34} seconds {:5.1f} | programs {:5}", fault.name, fmt::join(row.seconds, " "),
              fmt::join(row.programs, " "));
-  if (settings.reduce) fmt::print(" | statements {:2}", fmt::join(row.statements, " "));
+  if (settings.reduce)
+    fmt::print(" | statements {:2} | nodes {:3} | queries {:4}", fmt::join(row.statements, " "),
+               fmt::join(row.nodes, " "), fmt::join(row.queries, " "));
   fmt::print("{}{}\n", misblamed.empty() ? "" : " | wrongly blamed:", misblamed);
   std::fflush(stdout);
 }
@@ -156,10 +228,15 @@ int measure(const Settings& settings) {
              all.seconds.size(), all.rightlyBlamed);
   fmt::print("median {:.1f} s and {} programs; longest {:.1f} s\n", median(all.seconds),
              median(all.programs), std::ranges::max(all.seconds));
-  if (settings.reduce && all.found() > 0)
-    fmt::print("repros: median {} statements, largest {}; median reduction {} queries, {:.1f} s\n",
-               median(all.statements), std::ranges::max(all.statements), median(all.queries),
-               median(all.reduceSeconds));
+  if (settings.reduce && all.found() > 0) {
+    for (const auto& [name, values] : {std::pair("statements", &all.statements),
+                                       {"nodes", &all.nodes},
+                                       {"queries", &all.queries},
+                                       {"seconds", &all.reduceSeconds},
+                                       {"CPU seconds", &all.reduceCpuSeconds}})
+      fmt::print("reduction, {:12} median {:6.4g}, most {:6.4g}\n", name, median(*values),
+                 std::ranges::max(*values));
+  }
   return all.found() == all.seconds.size() ? 0 : 1;
 }
 

@@ -105,7 +105,8 @@ Shrunk shrink(Bench& bench, const Case& failure, const reducer::Options& options
   Case reduced = bench.examine(reduction.kernel, kPatientGpuTries);
   if (!failsLike(reduced.outcome, failure.outcome))
     return {failure, suspected, jury.asked(), /*stopped=*/true};
-  Blame blamed = blame(bench, reduced);
+  // Whoever stopped the search is waiting, and the probes have kept it to the suspects.
+  Blame blamed = reduction.stopped ? suspected : blame(bench, reduced);
   if (blamed.culprit == kUnrepeatable) blamed = suspected;
   return {std::move(reduced), std::move(blamed), jury.asked(), reduction.stopped};
 }

@@ -15,7 +15,7 @@ inline constexpr int kPatientGpuTries = 10;
 
 struct Shrunk {
   Case failure;
-  Blame blame;  // Of the reduced program.
+  Blame blame;  // Of the reduced program, unless it was stopped.
   int queries = 0;
   bool stopped = false;  // Before it ran out of edits.
 };

@@ -51,6 +51,7 @@ class Progress {
     deferInterrupts();
     keep(kernel);
     before_ = ir::countStatements(kernel);
+    nodesBefore_ = ir::countNodes(kernel);
     fmt::print(stderr, "{}: reducing {}\n", what, counted(before_, "statement"));
     return {[this](const ir::Kernel& best) { keep(best); }, interrupted, width};
   }
@@ -65,6 +66,7 @@ class Progress {
     object["statements"] = after;
     object["statements_before"] = before_;
     object["nodes"] = ir::countNodes(kernel);
+    object["nodes_before"] = nodesBefore_;
     object["queries"] = queries;
     object["program"] = jsonText(program);
     print(arguments_, output_ ? "" : program, std::move(object));
@@ -96,6 +98,7 @@ class Progress {
   std::optional<std::string> output_;
   std::optional<ir::Kernel> best_;
   int before_ = 0;
+  int nodesBefore_ = 0;
 };
 
 triage::Case failureIn(const std::string& path, triage::Bench& bench) {

@@ -110,15 +110,17 @@ TEST(Blame, NamesNoPassForAFailureThatDoesNotRepeat) {
   EXPECT_EQ(locate(judge, judge.examine(program())).culprit, kUnrepeatable);
 }
 
+// It shows a bug in one run of three.
+struct Fickle final : executor::Executor {
+  int runs = 0;
+  [[nodiscard]] std::string_view name() const override { return "gpu"; }
+  Judged<executor::Runs> run(const Source& code, const launch::Launch& launch) override {
+    const auto verdict = runs++ % 3 == 0 ? std::nullopt : std::optional(Match);
+    return ScriptedExecutor("gpu", verdict).run(code, launch);
+  }
+};
+
 TEST(Blame, GivesAWrongOutputOnTheGpuSeveralRunsToShow) {
-  struct Fickle final : executor::Executor {
-    int runs = 0;
-    [[nodiscard]] std::string_view name() const override { return "gpu"; }
-    Judged<executor::Runs> run(const Source& code, const launch::Launch& launch) override {
-      const auto verdict = runs++ % 3 == 0 ? std::nullopt : std::optional(Match);
-      return ScriptedExecutor("gpu", verdict).run(code, launch);
-    }
-  };
   Judge judge(
       std::make_unique<ScriptedTarget>([](auto&, auto& on) { return on("b") ? Mismatch : Match; }),
       {.gpu = std::make_unique<Fickle>()});
@@ -235,6 +237,17 @@ TEST(Shrink, KeepsTheEarlierOfTwoBugsThatOneProgramShows) {
     return on("c") || (on("a") && holds(kernel, ir::Op::Xor)) ? Race : Match;
   });
   EXPECT_EQ(shrink(judge, judge.examine(program()), {}).blame.culprit, "a");
+}
+
+TEST(Shrink, KeepsItsResultThoughTheGpuFailsOnlyNowAndThen) {
+  Judge judge(std::make_unique<ScriptedTarget>([](auto& kernel, auto& on) {
+                return on("b") && holds(kernel, ir::Op::Xor) ? Mismatch : Match;
+              }),
+              {.gpu = std::make_unique<Fickle>()});
+  Bench bench(judge);
+  const Shrunk shrunk = shrink(bench, bench.examine(program(), kPatientGpuTries), {});
+  EXPECT_EQ(shrunk.blame.culprit, "b");
+  EXPECT_EQ(ir::countStatements(shrunk.failure.kernel), 1);
 }
 
 TEST(Describe, QuotesACommandForTheShell) {
