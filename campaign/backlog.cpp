@@ -70,6 +70,8 @@ void Backlog::answer(const Place& place, std::optional<Failure> repro) {
   entry->second.underWay = Need::None;
 }
 
+void Backlog::doWithoutReductions() { floor_ = leastToPostpone_ = Need::First; }
+
 void Backlog::giveUpBelow(Need need) {
   if (need <= floor_) return;
   floor_ = need;
@@ -94,8 +96,8 @@ void Backlog::close() {
 void Backlog::settle(Entries::iterator entry, bool filed) {
   const Need need = needOf(entry->second);
   Sighting sighting = std::move(entries_.extract(entry).mapped().sighting);
-  // The store keeps it pending. A night that reduces nothing would only pile such failures up.
-  if (!filed && need >= (store_.night().reduces ? Need::Suspect : Need::First) &&
+  // The store keeps it pending.
+  if (!filed && need >= leastToPostpone_ &&
       postponed_.try_emplace(sighting.failure.signature, sighting).second)
     return;
 

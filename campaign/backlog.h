@@ -32,6 +32,8 @@ class Backlog {
   [[nodiscard]] std::optional<Order> take(Need least);
   // With no repro, the failure is forgotten.
   void answer(const Place& place, std::optional<Failure> repro);
+  // Where nothing can be reduced, only the first failure of a signature waits for an answer.
+  void doWithoutReductions();
   // From now on no failure waits for a reduction of less than this need, even one under way.
   void giveUpBelow(Need need);
 
@@ -63,6 +65,7 @@ class Backlog {
   std::function<void(const Sighting&, const Finding&)> onFiled_;
   Entries entries_;
   Need floor_ = Need::Sample;
+  Need leastToPostpone_ = Need::Suspect;
   std::vector<Sighting> unwanted_;
   std::map<std::string, Sighting> postponed_;  // By signature.
 };

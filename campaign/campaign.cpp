@@ -50,7 +50,7 @@ class Campaign {
                plan.knownBugs),
         pool_(plan.jobs, [this](int worker) { return makeJudge(worker); }) {
     if (plan.verdicts) std::ignore = verdicts_.emplace(*plan.verdicts).next();
-    if (!survey_.hasCompiler || !night().reduces) backlog().giveUpBelow(Need::First);
+    if (!survey_.hasCompiler || !night().reduces) backlog().doWithoutReductions();
   }
 
   Summary run() {

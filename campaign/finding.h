@@ -50,7 +50,7 @@ inline constexpr size_t kMostPrograms = 20;
 // A reduction that has been filed.
 struct Filing {
   std::string signature;  // Of the failure as it was generated,
-  Verdict verdict = Verdict::Mismatch;
+  triage::Traits traits;
   int64_t position = 0;
   std::string finding;  // and where it went.
 };

@@ -23,6 +23,12 @@ int rangeOf(int64_t position) {
 // The failed assertion of a crash, or the reason of a rejection, already tells its bug.
 bool signatureSuffices(const Failure& failure) { return !triage::isWrongCode(failure.verdict); }
 
+triage::Traits symptomsAmong(triage::Traits traits) {
+  std::erase_if(traits,
+                [](const std::string& trait) { return !trait.starts_with(triage::kSymptomTrait); });
+  return traits;
+}
+
 template <class Cost>
 const Finding* cheapest(const std::vector<const Finding*>& findings, Cost cost) {
   return findings.empty() ? nullptr : std::ranges::min(findings, {}, cost);
@@ -51,7 +57,7 @@ void Ledger::recall(const Filing& filing) {
   ++revision_;
   Trail& trail = trails_[filing.signature];
   trail.findings.insert(filing.finding);
-  trail.verdicts.insert(filing.verdict);
+  trail.symptoms.merge(symptomsAmong(filing.traits));
   trail.range = std::max(trail.range, rangeOf(filing.position));
   ++trail.reductions;
 }
@@ -83,7 +89,8 @@ Need Ledger::needOf(const Sighting& sighting) const {
   const Finding* best = explain(failure);
   if (best == nullptr) return Need::First;
   const auto found = trails_.find(failure.signature);
-  const Trail& trail = found != trails_.end() ? found->second : Trail();
+  const Trail untrodden;
+  const Trail& trail = found != trails_.end() ? found->second : untrodden;
   const int range = rangeOf(sighting.place.position);
 
   const bool explained = signatureSuffices(failure) || best->profile.lackIn(failure.traits) == 0 ||
@@ -91,7 +98,7 @@ Need Ledger::needOf(const Sighting& sighting) const {
   if (!explained &&
       trail.reductions < kReductionsForEachFinding * std::ssize(candidatesFor(failure)) + range)
     return Need::Suspect;
-  return range > trail.range || !trail.verdicts.contains(failure.verdict) ? Need::Sample
+  return range > trail.range || !std::ranges::includes(trail.symptoms, symptomsAmong(failure.traits)) ? Need::Sample
                                                                           : Need::None;
 }
 
@@ -142,7 +149,7 @@ const Finding& Ledger::file(const Sighting& sighting) {
     });
   }
   recall(
-      {sighting.failure.signature, sighting.failure.verdict, sighting.place.position, finding.id});
+      {sighting.failure.signature, sighting.failure.traits, sighting.place.position, finding.id});
   return keep(std::move(finding));
 }
 

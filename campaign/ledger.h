@@ -51,7 +51,7 @@ class Ledger {
   // What tonight has reduced of one signature.
   struct Trail {
     std::set<std::string> findings;
-    std::set<Verdict> verdicts;
+    triage::Traits symptoms;
     int range = -1;  // The latest.
     int reductions = 0;
   };

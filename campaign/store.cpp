@@ -174,9 +174,9 @@ void Store::settle(const Place& place, const Finding* finding, bool filed) {
 std::vector<Filing> Store::filings() {
   std::vector<Filing> filings;
   database_.run(
-      "SELECT signature, verdict, position, finding FROM failures WHERE night = ? AND filed",
+      "SELECT signature, traits, position, finding FROM failures WHERE night = ? AND filed",
       {night_.number}, [&](Row& row) {
-        filings.push_back({row.text(), parseVerdict(row.text()).value_or(Verdict::Unsupported),
+        filings.push_back({row.text(), splitWords(row.text()),
                            row.integer(), row.text()});
       });
   return filings;

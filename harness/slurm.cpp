@@ -53,8 +53,13 @@ std::string logPattern(llvm::StringRef shards) {
   return llvm::join(llvm::to_vector(llvm::split(shards, '%')), "%%") + "/%a.log";
 }
 
-// Gives the job's id. With --wait it returns when the job has ended, and warns if that failed.
-std::string submit(const Arguments& arguments, int count, const std::string& shards,
+struct Job {
+  std::string id;
+  bool failed = false;
+};
+
+// With --wait it returns when the job has ended.
+Job submit(const Arguments& arguments, int count, const std::string& shards,
                    const std::string& script) {
   Words words = {"sbatch",
                  "--parsable",
@@ -70,9 +75,22 @@ std::string submit(const Arguments& arguments, int count, const std::string& sha
   const std::string job = llvm::StringRef(done.output).trim().split(';').first.str();
   if (job.empty())
     refuse("sbatch {}: {}", done.ending.describe(), llvm::StringRef(done.ending.log).trim().str());
-  if (!done.ending.succeeded())
-    printError(fmt::format("a shard of job {} failed; the logs are in {}", job, shards));
-  return job;
+  return {job, !done.ending.succeeded()};
+}
+
+std::string mergeCommandFor(const Arguments& arguments, const std::string& folder,
+                            const std::string& shards, const Words& folders) {
+  std::string command = "tilefuzz merge";
+  // An earlier night may have had more shards, which a pattern would take in.
+  if (std::error_code ignored; !fs::exists(fmt::format("{}/{}", shards, folders.size()), ignored))
+    command += fmt::format(" {}/*/", shellWord(shards));
+  else
+    for (const std::string& shard : folders) command += " " + shellWord(shard);
+  command += " --out " + shellWord(folder);
+  for (const char* flag : {"target", "ptxas", "known-bugs"})
+    if (const auto value = arguments.text(flag))
+      command += fmt::format(" --{} {}", flag, shellWord(*value));
+  return command;
 }
 
 // A shard that never started has no folder, or one that still holds an earlier night.
@@ -114,20 +132,20 @@ int submitShards(const Arguments& arguments, campaign::Plan plan) {
   if (arguments.has("wait"))
     fmt::print(stderr, "waiting for {} of seed {}; the logs are in {}\n", counted(count, "shard"),
                seed, shards);
-  const std::string job =
+  const auto [job, failed] =
       submit(arguments, count, shards, scriptFor(arguments, seed, count, shards));
   if (arguments.has("wait")) {
     plan.shards = shardsThatRan(folders, seed);
     if (plan.shards.empty()) refuse("no shard of job {} has run; the logs are in {}", job, shards);
     plan.count = plan.maxFindings = std::nullopt;
     plan.seconds = std::nullopt;
-    return runNight(arguments, plan);
+    const int status = runNight(arguments, plan);
+    if (!failed) return status;
+    printError(fmt::format("a shard of job {} failed; the logs are in {}", job, shards));
+    return status == kExitClean ? kExitBadInput : status;
   }
 
-  const std::string merge = fmt::format(
-      "tilefuzz merge {}/*/ --out {}{}", shellWord(shards), shellWord(plan.folder),
-      arguments.has("known-bugs") ? " --known-bugs " + shellWord(*arguments.text("known-bugs"))
-                                  : "");
+  const std::string merge = mergeCommandFor(arguments, plan.folder, shards, folders);
   json::Array paths;
   for (const std::string& folder : folders) paths.push_back(jsonText(folder));
   print(

@@ -4,6 +4,7 @@ import gc
 import hashlib
 import json
 import os
+import subprocess
 import sys
 import tempfile
 import traceback
@@ -48,13 +49,28 @@ class BadSource(NoCode):
     status = "bad-input"
 
 
+def _commit_mark(paths: list[Path]) -> str:
+    """Names the commit of the checkout that tracks the package, if one does."""
+    source = next((path.resolve() for path in paths if path.name == "__init__.py"), None)
+    if source is None:
+        return ""
+    git = ["git", "-C", str(source.parent)]
+    try:
+        subprocess.run([*git, "ls-files", "--error-unmatch", source.name], capture_output=True, check=True)
+        head = subprocess.run([*git, "rev-parse", "HEAD"], capture_output=True, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        return ""
+    return f"+git{head.stdout.decode().strip()}"
+
+
 def hash_files(paths: Iterable[Path]) -> str:
     """Changes whenever one of the files is replaced. It reads none, as they may be huge."""
     digest = hashlib.sha256()
-    for path in sorted(paths):
+    ordered = sorted(paths)
+    for path in ordered:
         status = path.stat()
         digest.update(f"{path.name} {status.st_size} {status.st_mtime_ns}\n".encode())
-    return digest.hexdigest()[:16]
+    return digest.hexdigest()[:16] + _commit_mark(ordered)
 
 
 _module_numbers = count()

@@ -1,3 +1,5 @@
+#include <csignal>
+
 #include "campaign/database.h"
 #include "campaign/folder.h"
 #include "diagnostic/file.h"
@@ -97,6 +99,18 @@ TEST_F(Campaign, CountsACrashOfItsOwnWorkerAndKeepsAnExample) {
   EXPECT_GT(summary.tally.count(topic::kUnjudged, "unsupported internal-error"), 0);
   EXPECT_THAT(readFile(unjudgedFolder(plan.folder) + "/unsupported-internal-error.tile").value(),
               HasSubstr("tilefuzz gen --seed 1 --index"));
+}
+
+// The kernel ends a process that is out of memory in this way.
+TEST_F(Campaign, JudgesTheProgramOfAKilledWorkerAgain) {
+  plan.count = 4;
+  const std::string mark = plan.folder + "/killed";
+  const Summary summary = night([&](auto&, auto&) {
+    if (fs::create_directory(mark)) std::raise(SIGKILL);
+    return Match;
+  });
+  EXPECT_TRUE(fs::exists(mark));
+  EXPECT_EQ(summary.judged(), 4);
 }
 
 TEST_F(Campaign, LosesNothingWhenItCannotWriteAFinding) {
