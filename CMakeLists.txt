@@ -10,8 +10,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
-foreach(folder diagnostic process launch ir ptx oracle generator compiler targets executor reducer
-               triage campaign harness benchmarks)
+foreach(folder diagnostic process launch ir ptx oracle generator compiler targets executor prover
+               reducer triage campaign harness benchmarks)
   add_subdirectory(${folder})
 endforeach()
 

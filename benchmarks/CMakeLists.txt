@@ -22,3 +22,6 @@ tilefuzz_link_llvm(pto_census support)
 add_executable(pto_deletions pto_deletions.cpp)
 target_link_libraries(pto_deletions PRIVATE tilefuzz::campaign)
 tilefuzz_link_llvm(pto_deletions support)
+
+add_executable(generated_proofs generated_proofs.cpp)
+target_link_libraries(generated_proofs PRIVATE tilefuzz::generator tilefuzz::triage)

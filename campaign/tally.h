@@ -20,6 +20,7 @@ inline constexpr std::string_view kOpinions = "opinions";            // By execu
 inline constexpr std::string_view kDisagreements = "disagreements";  // By verdict.
 inline constexpr std::string_view kForms = "forms";                  // Judged ones that hold it.
 inline constexpr std::string_view kPasses = "passes";                // That the pass changed.
+inline constexpr std::string_view kProofs = "proofs";  // Pipelined ones, by the result.
 }  // namespace topic
 
 struct Timing {

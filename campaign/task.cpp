@@ -9,6 +9,7 @@
 #include "ir/printer.h"
 #include "triage/describe.h"
 #include "triage/duplicates_isolation.h"
+#include "triage/proofs.h"
 #include "triage/stopwatch.h"
 
 namespace tilefuzz::campaign {
@@ -68,6 +69,7 @@ Tally tallyOf(const Case& tested) {
     tally.add(topic::kOpinions, fmt::format("{} {}", executor, nameOf(judgement.verdict)));
   if (outcome.disagreement)
     tally.add(topic::kDisagreements, std::string(nameOf(outcome.verdict())));
+  if (!outcome.proof.empty()) tally.add(topic::kProofs, outcome.proof);
   for (const auto& [stage, seconds] : outcome.seconds) tally.addTime(stage, seconds);
   return tally;
 }
@@ -100,7 +102,7 @@ Answer answer(const Search& search, triage::Judge& judge) {
   const Result<ir::Kernel> kernel = ir::parse(source);
   const double generateSeconds = generating.seconds();
   if (!kernel) return {.judgement = unreadable(kernel.error()), .program = source.text};
-  const Case tested = judge.examine(*kernel);
+  const Case tested = triage::examineAndProve(judge, *kernel);
   Answer result =
       account(tested, source.text, [&] { return diagnose(tested, search.cures, judge); });
   result.tally.addTime("generate", generateSeconds);

@@ -6,6 +6,7 @@
 #include "compiler/llvm/nvptx.h"
 #include "compiler/lowering/places.h"
 #include "compiler/pipeline.h"
+#include "ir/encoding.h"
 #include "ir/rewrite.h"
 
 namespace tilefuzz::compiler {
@@ -38,6 +39,12 @@ std::vector<int> alignmentsOf(const ir::Kernel& kernel) {
   return alignments;
 }
 
+std::string pipelineOf(const Lowered& lowered) {
+  const auto copies = [](const ir::Node& node) { return node.is(ir::Op::AsyncCopy); };
+  if (!ir::contains(lowered.tileLevel, copies)) return "";
+  return ir::encode(lowered.kernel.withBody(lowered.tileLevel));
+}
+
 Judged<Compiled> compileTo(const ir::Kernel& kernel, const Options& options, bool stopsAtLlvm) {
   Judged<Lowered> lowered = runAllPasses(kernel, options);
   if (!lowered) return std::unexpected(lowered.error());
@@ -68,7 +75,8 @@ Judged<Compiled> compileTo(const ir::Kernel& kernel, const Options& options, boo
                  .dynamicSharedBytes = sharedBytes > kMaxStaticSharedBytes ? sharedBytes : 0},
       .alignments = alignmentsOf(lowered->kernel),
       .sharedBytes = sharedBytes,
-      .changedBy = std::move(lowered->changedBy)};
+      .changedBy = std::move(lowered->changedBy),
+      .encodedPipeline = pipelineOf(*lowered)};
 }
 
 }  // namespace

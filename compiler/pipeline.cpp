@@ -31,6 +31,7 @@ Judged<Lowered> run(const ir::Kernel& kernel, const Options& options,
     const bool full = way == Way::Full && pass.run != nullptr && !named(options.disabled, pass);
     if (way == Way::Skip || (!full && pass.twin == nullptr)) continue;
     const ir::Node before = result.kernel.body;
+    if (&pass == &kLowerTiles) result.tileLevel = before;
     try {
       result.kernel = full ? pass.run(result.kernel, faults) : pass.twin(result.kernel);
     } catch (const Rejection& rejection) {

@@ -13,6 +13,7 @@ add_executable(tilefuzz
   commands/gen.cpp
   commands/merge.cpp
   commands/pack.cpp
+  commands/prove.cpp
   commands/reduce.cpp
   commands/report.cpp
   commands/run.cpp

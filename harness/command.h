@@ -43,6 +43,7 @@ struct Command {
 [[nodiscard]] Command evalCommand();
 [[nodiscard]] Command compileCommand();
 [[nodiscard]] Command execCommand();
+[[nodiscard]] Command proveCommand();
 [[nodiscard]] Command packCommand();
 [[nodiscard]] Command mergeCommand();
 [[nodiscard]] Command reportCommand();

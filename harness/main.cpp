@@ -26,7 +26,7 @@ int dispatch(const std::vector<std::string>& words) {
   const std::vector<Command> commands = {
       fuzzCommand(),    runCommand(),   reduceCommand(), bisectCommand(),  exportCommand(),
       compareCommand(), genCommand(),   evalCommand(),   compileCommand(), execCommand(),
-      packCommand(),    mergeCommand(), reportCommand(), targetsCommand(), faultsCommand(),
+      proveCommand(), packCommand(), mergeCommand(), reportCommand(), targetsCommand(), faultsCommand(),
       doctorCommand(),  workerCommand()};
   if (words.empty()) {
     fmt::print(stderr, "{}", overviewOf(commands));

@@ -146,6 +146,7 @@ std::string describeTally(const campaign::Tally& tally, const std::string& examp
   std::string text = labelled("verdicts:", listed(tally.counts(topic::kVerdicts)));
   if (tally.total(topic::kUnjudged) > 0)
     text += labelled("unjudged:", listed(tally.counts(topic::kUnjudged)) + examples);
+  text += labelled("proofs:", listed(tally.counts(topic::kProofs)));
   const campaign::Counts opinions = tally.counts(topic::kOpinions);
   const auto executorOf = [](const auto& opinion) {
     return llvm::StringRef(opinion.first).split(' ').first;
@@ -164,6 +165,7 @@ json::Object jsonOf(const campaign::Tally& tally) {
                       {"verdicts", jsonOf(verdicts)},
                       {"unjudged", jsonOf(tally.counts(topic::kUnjudged))},
                       {"executor_verdicts", jsonOf(tally.counts(topic::kOpinions))},
+                      {"proofs", jsonOf(tally.counts(topic::kProofs))},
                       {"disagreements", tally.total(topic::kDisagreements)}};
 }
 

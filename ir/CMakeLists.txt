@@ -2,6 +2,7 @@ tilefuzz_library(ir
   SOURCES
     build.cpp
     capabilities.cpp
+    encoding.cpp
     expression_parser.cpp
     expression_printer.cpp
     forms.cpp

@@ -6,6 +6,8 @@ tilefuzz_library(triage
           tilefuzz::reducer tilefuzz::sim tilefuzz::targets)
 tilefuzz_link_llvm(tilefuzz_triage support)
 target_compile_definitions(tilefuzz_triage PRIVATE TILEFUZZ_VERSION="${PROJECT_VERSION}")
+target_sources(tilefuzz_triage PRIVATE proofs.cpp)
+target_link_libraries(tilefuzz_triage PUBLIC tilefuzz::prover)
 include(compare/sources.cmake)
 include(export/sources.cmake)
 include(duplicates.cmake)

@@ -23,6 +23,7 @@ struct Outcome {
   bool disagreement = false;
   std::vector<std::string> changedBy;     // The passes that changed the program.
   std::map<std::string, double> seconds;  // For "interpret", "compile" and each executor.
+  std::string proof;                      // What the prover made of a pipeline, if it was asked.
 
   [[nodiscard]] Verdict verdict() const { return judgement.verdict; }
 };

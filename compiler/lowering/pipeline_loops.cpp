@@ -103,7 +103,8 @@ class Pipeliner {
     trips_ = out_.bind(
         "trips", cast(Expr(Op::Max, {count, literal(0, ElementType::I64)}), ElementType::I32));
     prologue();
-    out_.add(forLoop(trip_, i32(0), trips_, i32(1), steadyState(block(std::move(body)))));
+    out_.add(forLoop(trip_, i32(0), trips_, i32(1), steadyState(block(std::move(body))))
+                 .withLocation(loop_.location()));
     // Masked-off copies still write zeros, which must land before the storage is used again.
     out_.add(wait(0));
     return out_.take();

@@ -5,6 +5,7 @@
 #include "harness/output.h"
 #include "harness/setup_flags.h"
 #include "ir/parser.h"
+#include "prover/solver.h"
 #include "triage/describe.h"
 
 namespace tilefuzz::harness {
@@ -42,7 +43,8 @@ int doctor(const Arguments& arguments) {
       {"cores", std::to_string(campaign::usableCores())},
       {"driver", describeDriver(probe.driver)},
       {"ptxas", describeTool(probe.ptxas)},
-      {"sanitizer", describeTool(probe.sanitizer)}};
+      {"sanitizer", describeTool(probe.sanitizer)},
+      {"z3", prover::z3Version()}};
 
   std::string text;
   json::Object object;

@@ -117,8 +117,11 @@ def run_stages(request: Message, pipeline: Pipeline) -> Message:
     metadata = {"target": backend.target, **vars(options)}
     triton_passes.watch(pipeline)
     emit = request.get("emit", "ptx")
+    ttgir = ""
     for name, stage in stages.items():
         module = stage(module, metadata)
+        if name == "ttgir":
+            ttgir = str(module)
         if name == LAST_STAGES[emit]:
             break
     if emit != "ptx":
@@ -137,6 +140,8 @@ def run_stages(request: Message, pipeline: Pipeline) -> Message:
         "shared": metadata["shared"],
         "arguments": special.arguments + [{"scratch": size * blocks} for size in hidden],
         "changed": pipeline.changed,
+        # Only a kernel with asynchronous operations has anything to prove.
+        "ttgir": ttgir if "async" in ttgir or "ttng." in ttgir else "",
     }
 
 

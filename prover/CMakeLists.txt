@@ -1,0 +1,31 @@
+tilefuzz_library(prover
+  SOURCES
+    builder.cpp
+    features.cpp
+    finite.cpp
+    ledger.cpp
+    machine.cpp
+    model.cpp
+    obligations.cpp
+    prover.cpp
+    prune.cpp
+    runner.cpp
+    sampler.cpp
+    smtlib.cpp
+    solver.cpp
+    terms.cpp
+    tile/reader.cpp
+    tile/scalars.cpp
+    trials.cpp
+    ttgir/bystanders.cpp
+    ttgir/flows.cpp
+    ttgir/parser.cpp
+    ttgir/reader.cpp
+    ttgir/scalars.cpp
+    ttgir/storage.cpp
+    ttgir/syntax.cpp
+    ttgir/transfers.cpp
+    ttgir/values.cpp
+    witness.cpp
+  DEPENDS tilefuzz::ir ${CMAKE_DL_LIBS})
+tilefuzz_link_llvm(tilefuzz_prover support)

@@ -1,0 +1,1 @@
+tilefuzz_test(prover SOURCES prover_test.cpp DEPENDS tilefuzz::prover)
