@@ -24,10 +24,10 @@ const Command& findCommand(std::span<const Command> commands, const std::string&
 
 int dispatch(const std::vector<std::string>& words) {
   const std::vector<Command> commands = {
-      fuzzCommand(),    runCommand(),   reduceCommand(), bisectCommand(),  exportCommand(),
-      compareCommand(), genCommand(),   evalCommand(),   compileCommand(), execCommand(),
-      proveCommand(), packCommand(), mergeCommand(), reportCommand(), targetsCommand(), faultsCommand(),
-      doctorCommand(),  workerCommand()};
+      fuzzCommand(),    runCommand(),    reduceCommand(), bisectCommand(),  exportCommand(),
+      compareCommand(), genCommand(),    evalCommand(),   compileCommand(), execCommand(),
+      proveCommand(),   packCommand(),   mergeCommand(),  reportCommand(),  targetsCommand(),
+      faultsCommand(),  doctorCommand(), workerCommand()};
   if (words.empty()) {
     fmt::print(stderr, "{}", overviewOf(commands));
     return kExitBadInput;

@@ -3,6 +3,7 @@ tilefuzz_library(prover
     builder.cpp
     features.cpp
     finite.cpp
+    induction.cpp
     ledger.cpp
     machine.cpp
     model.cpp

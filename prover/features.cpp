@@ -202,6 +202,23 @@ class Chooser {
 
 int64_t horizonOf(const Model& model) { return mostSlots(model) + 1; }
 
+std::vector<Range> looseRangesOf(const Model& model) {
+  const Terms& terms = model.terms;
+  std::set<Term> inputs;
+  for (const Input& input : model.inputs) inputs.insert(input.variable);
+  std::vector<Range> ranges;
+  visit(model.body, [&](const Statement& statement) {
+    const auto* loop = statement.as<Loop>();
+    if (loop == nullptr || !loop->range) return;
+    const Range& range = *loop->range;
+    if (terms.constant(range.from) && terms.constant(range.step) &&
+        !terms[range.to].operands.empty() &&
+        std::ranges::includes(inputs, terms.variablesOf(range.to)))
+      ranges.push_back(range);
+  });
+  return ranges;
+}
+
 std::vector<Table> tablesFor(Model& model, const Ledger& ledger, Grain grain) {
   return Chooser(model, ledger, grain).choose();
 }

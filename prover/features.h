@@ -22,6 +22,10 @@ enum class Grain : uint8_t { Coarse, Fine };
 // How many trips ahead the features look.
 [[nodiscard]] int64_t horizonOf(const Model& model);
 
+// The counted loops whose end is computed from the inputs alone. A pipeline is mostly right for any
+// value of that end, which is far easier to show than how it comes about.
+[[nodiscard]] std::vector<Range> looseRangesOf(const Model& model);
+
 // They have no rows yet.
 [[nodiscard]] std::vector<Table> tablesFor(Model& model, const Ledger& ledger, Grain grain);
 

@@ -321,7 +321,9 @@ void Machine::reuse(const Reuse& reuse) {
     if (std::ranges::count(reuse.buffers, buffer) > 0)
       race(flight, flight.knownByte.value_or(flight.start), "reuse", "freed-in-flight",
            reuse.isExit ? "gives up {}" : "may take the storage of {}",
-           state_.freed.contains(buffer) ? "" : "where that storage goes next is not known");
+           reuse.isExit || state_.freed.contains(buffer)
+               ? ""
+               : "where that storage goes next is not known");
     else if (flight.access->signal &&
              std::ranges::count(reuse.buffers, bufferOf(*flight.access->signal, flight.signal)) > 0)
       doubt("broken-phase", "it may take the storage of an mbarrier that a copy will signal");

@@ -45,8 +45,9 @@ Term oneOf(Terms& terms, FiniteValues& finite, const std::vector<Term>& features
 // Runs the ledger once, on symbols.
 class Walker {
  public:
-  Walker(Model& model, const std::vector<Table>& tables)
+  Walker(Model& model, const std::vector<Range>& loose, const std::vector<Table>& tables)
       : terms_(model.terms), finite_(model.terms), tables_(tables) {
+    for (const Range& range : loose) loose_[range.to] = terms_.variable("end");
     for (const Input& input : model.inputs) {
       const Term variable = input.variable;
       state_.values[variable] = variable;
@@ -129,6 +130,7 @@ class Walker {
     const Operator op = terms_[term].op;
     if (op == Operator::Constant) return term;
     if (op == Operator::Variable) return valueIn(state_, term);
+    if (const auto found = loose_.find(term); found != loose_.end()) return found->second;
     if (const auto found = known_.find(term); found != known_.end()) return found->second;
     std::vector<Term> operands = terms_[term].operands;
     for (Term& operand : operands) operand = valueOf(operand);
@@ -198,6 +200,7 @@ class Walker {
   Terms& terms_;
   FiniteValues finite_;
   const std::vector<Table>& tables_;
+  std::map<Term, Term> loose_;
   State state_;
   std::unordered_map<Term, Term> known_;  // The values of terms in that state.
   std::vector<Obligation> obligations_;
@@ -206,8 +209,9 @@ class Walker {
 }  // namespace
 
 std::vector<Obligation> obligationsOf(Model& model, const Ledger& ledger,
+                                      const std::vector<Range>& loose,
                                       const std::vector<Table>& tables) {
-  Walker walker(model, tables);
+  Walker walker(model, loose, tables);
   walker.walk(ledger.body);
   return walker.take();
 }

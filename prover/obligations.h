@@ -18,7 +18,9 @@ struct Obligation {
   std::vector<Term> row;
 };
 
+// The end of each loose range may have any value.
 [[nodiscard]] std::vector<Obligation> obligationsOf(Model& model, const Ledger& ledger,
+                                                    const std::vector<Range>& loose,
                                                     const std::vector<Table>& tables);
 
 }  // namespace tilefuzz::prover

@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <tuple>
 
+#include "prover/induction.h"
 #include "prover/machine.h"
-#include "prover/obligations.h"
 #include "prover/prune.h"
-#include "prover/sampler.h"
 
 namespace tilefuzz::prover {
 namespace {
@@ -14,9 +13,6 @@ namespace {
 constexpr int64_t kTripsOfLongRun = 20'000;
 constexpr int64_t kTripsOfAllLongRuns = 200'000;
 constexpr size_t kMostWitnesses = 6;
-// Each round of an attempt adds a state that the runs missed to an invariant. Together their queries
-// may be this long.
-constexpr size_t kMostQueryBytes = 600'000;
 
 // What running a model on many trials showed.
 struct Search {
@@ -82,81 +78,6 @@ Judgement judgementOf(const Witness& witness) {
   return judgement;
 }
 
-class Induction {
- public:
-  Induction(Model& model, const std::vector<Trial>& trials)
-      : model_(model), ledger_(keepLedger(model)), trials_(trials) {}
-
-  // A value for each input, with which the last attempt broke down.
-  std::vector<Integer> hint;
-  Query query;
-
-  void start(Grain grain) {
-    tables_ = tablesFor(model_, ledger_, grain);
-    sample(model_, ledger_, trials_, tables_);
-    pose(false);
-  }
-
-  Proof finish(Solver& solver) {
-    for (size_t bytes = 0; bytes < kMostQueryBytes; pose(true)) {
-      bytes += query.text.size();
-if (getenv("DBG")) { fprintf(stderr, "round %zu:", query.text.size()); for (auto& t : tables_) fprintf(stderr, " %zux%zu", t.rows.size(), t.features.size()); fprintf(stderr, "\n"); } // DBG
-      const Result<Solver::Answer> answer =
-          obligations_.empty() ? Solver::Answer{Solver::Answer::Kind::Unsatisfiable}
-                               : solver.solve(query);
-      if (!answer) return {{Verdict::Unsupported, "no-solver", answer.error().message}};
-      if (answer->kind == Solver::Answer::Kind::Unknown) break;
-      if (answer->kind == Solver::Answer::Kind::Unsatisfiable)
-        return {.judgement = {Verdict::Proved, "race-free", "no race, for any trip count"},
-                .digest = answer->digest,
-                .isCached = answer->isCached};
-      if (query.probes.empty()) continue;
-      if (const Statement* unsafe = learnFrom(answer->values))
-        return {unsupportedAt(unsafe->site, "no-invariant",
-                              "no invariant shows that it is safe, and no run shows a race")};
-    }
-    const Site site = tables_.empty() ? Site{0, model_.name} : tables_.front().loop->site;
-    return {unsupportedAt(site, "too-hard", "the solver gave up, and no run shows a race")};
-  }
-
- private:
-  // Most first queries have no solution, and are solved faster with no probes.
-  void pose(bool withProbes) {
-    obligations_ = obligationsOf(model_, ledger_, tables_);
-    std::vector<Term> probes;
-    std::vector<Term> failures;
-    probes.reserve(model_.inputs.size());
-    for (const Input& input : model_.inputs) probes.push_back(input.variable);
-    for (const Obligation& obligation : obligations_) {
-      failures.push_back(obligation.broken);
-      probes.push_back(obligation.broken);
-      probes.insert(probes.end(), obligation.row.begin(), obligation.row.end());
-    }
-    const Term formula = model_.terms.any(failures);
-    if (!withProbes) probes.clear();
-    query = queryFor(model_.terms, formula, probes);
-  }
-
-  // Widens the invariants that a solution breaks. If it breaks a `Require`, that cannot help.
-  const Statement* learnFrom(const std::vector<Integer>& values) {
-    auto next = values.begin() + std::ssize(model_.inputs);
-    hint.assign(values.begin(), next);
-    for (const Obligation& obligation : obligations_) {
-      const bool broken = *next++ != 0;
-      if (broken && !obligation.table) return obligation.statement;
-      if (broken) tables_[*obligation.table].rows.emplace(next, next + std::ssize(obligation.row));
-      next += std::ssize(obligation.row);
-    }
-    return nullptr;
-  }
-
-  Model& model_;
-  Ledger ledger_;
-  const std::vector<Trial>& trials_;
-  std::vector<Table> tables_;
-  std::vector<Obligation> obligations_;
-};
-
 }  // namespace
 
 Proof prove(Model model, Solver& solver, const Options& options) {
@@ -165,17 +86,12 @@ Proof prove(Model model, Solver& solver, const Options& options) {
   Search runs = search(model, trials, 2 * mostTripsOfTrial(model));
   Proof proof;
   std::vector<Integer> hint;
-  const bool isOpen = runs.witnesses.empty() && !model.flaw;
-  if (isOpen || (options.wantsQuery && !model.flaw)) {
+  if (!model.flaw && runs.witnesses.empty()) {
     Induction induction(model, runs.distinct);
-    for (const Grain grain : {Grain::Coarse, Grain::Fine}) {
-      induction.start(grain);
-      if (!isOpen) break;
-      proof = induction.finish(solver);
-      if (proof.judgement.verdict == Verdict::Proved || proof.judgement.kind == "no-solver") break;
-    }
-    if (options.wantsQuery) proof.query = std::move(induction.query.text);
-    hint = std::move(induction.hint);
+    proof = induction.attempt(solver);
+    hint = induction.hint();
+  } else if (!model.flaw && options.wantsQuery) {
+    proof.query = Induction(model, runs.distinct).firstQuery();
   }
   if (proof.judgement.verdict == Verdict::Proved) {
     if (!isPipelined(model)) proof.judgement.summary = "no operation is asynchronous";

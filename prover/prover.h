@@ -12,15 +12,15 @@
 namespace tilefuzz::prover {
 
 struct Options {
-  Given given;  // Witnesses stay close to these values where they can.
-  bool wantsQuery = false;
+  Given given;              // Witnesses stay close to these values where they can.
+  bool wantsQuery = false;  // Even if a run shows a race, so that the solver is not asked.
 };
 
 struct Proof {
   Judgement judgement;  // `proved`, `race` or `unsupported`.
   // A few runs that go wrong, on different inputs. If the verdict is `race`, it is the first's.
   std::vector<Witness> witnesses;
-  std::string query;   // If it was wanted: the last one, which has no solution in a proof.
+  std::string query;   // The last one, which has no solution in a proof.
   std::string digest;  // Its SHA-256, if Z3 or the cache answered it.
   bool isCached = false;
 };

@@ -8,6 +8,8 @@ Runner::Ending Runner::run(const Block& body, const Trial& trial, int64_t mostTr
   std::ranges::fill(cells_, Cell());
   for (size_t position = 0; position < trial.inputs.size(); ++position)
     set(model_.inputs[position].variable, trial.inputs[position]);
+  for (const auto& [term, value] : trial.pinned)
+    cells_[static_cast<size_t>(term)] = {value, UINT64_MAX};
   // Small seeds give small first numbers.
   random_.seed((trial.seed + 1) * 0x9e3779b1);
   memory_ = trial.memory;
@@ -36,7 +38,7 @@ Integer Runner::tripsLeft(const Range& range) {
 const Runner::Cell& Runner::evaluate(Term term) {
   Cell& cell = cells_[static_cast<size_t>(term)];
   const Terms::Node& node = model_.terms[term];
-  if (node.op == Operator::Variable || cell.epoch == epoch_) return cell;
+  if (node.op == Operator::Variable || cell.epoch >= epoch_) return cell;
   cell = {node.value, epoch_};
   const auto take = [&](Term operand) {
     const Cell& part = evaluate(operand);

@@ -65,7 +65,7 @@ class Sampler final : public Runner {
 }  // namespace
 
 void sample(const Model& model, const Ledger& ledger, const std::vector<Trial>& trials,
-            std::vector<Table>& tables) {
+            const std::vector<Range>& loose, std::vector<Table>& tables) {
   if (trials.empty() || tables.empty()) return;
   Sampler sampler(model, tables);
   int idle = 0;
@@ -73,6 +73,11 @@ void sample(const Model& model, const Ledger& ledger, const std::vector<Trial>& 
     idle = sampler.findsMore(ledger.body, *trial) ? 0 : idle + 1;
   idle = 0;
   Trial longest = trials.back();
+  for (int64_t trips = 0; trips <= mostTripsOfTrial(model) && !loose.empty(); ++trips) {
+    for (const auto& [counter, from, to, step] : loose)
+      longest.pinned[to] = *model.terms.constant(from) + (trips * *model.terms.constant(step));
+    sampler.findsMore(ledger.body, longest);
+  }
   for (int64_t stretch = 0; stretch < kMostTrips && idle < kPatience / 2; ++stretch, ++longest.seed)
     idle = sampler.findsMore(ledger.body, longest, stretch) ? 0 : idle + 1;
 }

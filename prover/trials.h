@@ -12,6 +12,8 @@ struct Trial {
   std::vector<Integer> inputs;  // One for each of the model's.
   Integer memory = 0;           // What every scalar load gives.
   uint64_t seed = 0;            // For the values that are not modelled.
+  // Terms that have these values, whatever their operands. No real run need be like that.
+  std::map<Term, Integer> pinned;
 };
 
 // The values of a launch, by the position of the parameter.

@@ -140,11 +140,14 @@ class Run:
         if kind != "warp_group_dot_wait":
             used = operands[:2] if kind == "warp_group_dot" else operands
             self.race(op, lambda f: f.queue == "dot" and Token("dot", f.group) in used)
-        if op.name in (*TAKES_STORAGE, "tt.return"):
-            ignored = "copy" if kind == "return" else None
-            self.race(op, lambda f: f.slot.buffer in self.freed and f.queue != ignored)
+        if op.name in TAKES_STORAGE:
+            self.race(op, lambda f: f.slot.buffer in self.freed)
+        if kind == "return":
+            self.race(op, lambda f: f.queue != "copy")
         if op.name.startswith(("ttg.", "ttng.")):
             return self.shared(op, kind, operands)
+        if kind == "constant" and op.text.strip() in ("true", "false"):
+            return [op.text.strip() == "true"]
         if kind == "constant":
             return [int(value) for value in re.findall(r"^ (-?\d+) : i", op.text)]
         if kind in ("get_program_id", "get_num_programs"):

@@ -88,15 +88,16 @@ class Session {
     const ir::Kernel kernel = require(ir::parse(source));
     if (!judge_) judge_ = require(triage::makeJudge(setup_));
     const std::string target = judge_->target().name();
-    if (target != "builtin" && target != "triton")
-      return accountOf(
-          {{Verdict::Unsupported, "beyond-prover",
-            fmt::format("the prover reads the pipelines of builtin and triton, and not "
-                        "those of {}",
-                        target)}},
-          {});
     const triage::ProvedProgram program =
         triage::proveProgram(*judge_, kernel, solver_, wantsQuery_);
+    // Of any other compiler, and of another tilefuzz, silence does not mean that nothing is
+    // asynchronous.
+    if (!program.proof && setup_.target != "builtin" && target != "triton")
+      return accountOf(
+          {{Verdict::Unsupported, "beyond-prover",
+            fmt::format("{} gives the prover no pipeline to read; builtin and triton do",
+                        setup_.target)}},
+          {});
     triage::Conclusion conclusion = triage::conclude(program);
     addPlace(conclusion.judgement, source);
     if (target == "triton" && program.proof && conclusion.judgement.verdict != Verdict::Proved)

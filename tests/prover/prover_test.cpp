@@ -125,8 +125,9 @@ TEST(Storage, ACopyMayOutliveItsBufferOnlyIfNothingFollows) {
   EXPECT_EQ(kindOf(ring({"tt.return", next + "tt.return"})), kProved);
   EXPECT_EQ(kindOf(ring({"%end = ", "// ", "tt.return", next + "tt.return"})),
             "race freed-in-flight");
-  EXPECT_EQ(kindOf(ring({"%end = ", "// ", "ttg.local_dealloc", "//", "tt.return", next + "tt.return"})),
-            "unsupported possible-race");
+  EXPECT_EQ(
+      kindOf(ring({"%end = ", "// ", "ttg.local_dealloc", "//", "tt.return", next + "tt.return"})),
+      "unsupported possible-race");
 }
 
 TEST(Storage, OffsetsSayWhichBuffersOverlap) {
@@ -136,7 +137,7 @@ TEST(Storage, OffsetsSayWhichBuffersOverlap) {
                  fmt::format("%b = ttg.local_alloc {{allocation.offset = {} : i32}}", offset)});
   };
   EXPECT_EQ(kindOf(placed(1024)), kProved);
-  EXPECT_EQ(witnessOf(placed(512)), "0 trips, slot 0 of %b: 19, 21");
+  EXPECT_EQ(witnessOf(placed(512)), "1 trips, slot 0 of %b: 19, 21");
 }
 
 TEST(Hopper, ARightPipelineIsProved) { EXPECT_EQ(kindOf(hopper()), kProved); }
@@ -148,8 +149,12 @@ TEST(Hopper, EachRacingEditHasItsWitness) {
             "1 trips, slot 0 of %ring: 15, 21@0");
   EXPECT_EQ(witnessOf(hopper({"xori %phase, %slot", "xori %phase, %c0"})),
             "3 trips, slot 0 of %ring: 29@1, 21@2");
-  EXPECT_EQ(kindOf(hopper({"%r#0 {pendings = 0", "%r#0 {pendings = 1"})), "race unfinished-product");
+  EXPECT_EQ(kindOf(hopper({"%r#0 {pendings = 0", "%r#0 {pendings = 1"})),
+            "race unfinished-product");
   EXPECT_EQ(kindOf(hopper({"ttng.async_tma_store_wait", "//"})), "race freed-in-flight");
+  // The end of the kernel frees what nothing else has.
+  EXPECT_EQ(kindOf(hopper({"ttng.async_tma_store_wait", "//", "ttg.local_dealloc %out", "//"})),
+            "race freed-in-flight");
 }
 
 TEST(Hopper, AMisusedMbarrierIsNeverProved) {
@@ -165,7 +170,8 @@ std::string skippingWaitAt(const std::string& comparison) {
 scf.for %i = %c0 to %n step %c1 : i32 {
   COPY %v
   DONE
-  )" + comparison + R"(
+  )" + comparison +
+                R"(
   scf.if %usual {
     WAIT
   }
@@ -192,7 +198,8 @@ TEST(Control, ARaceBeyondAllRunsIsNotProved) {
 }
 
 TEST(Control, AValueThatIsNotModelledGivesNoWitness) {
-  EXPECT_EQ(kindOf(skippingWaitAt("%usual = arith.cmpf oeq, %f, %f : f32")), "unsupported malformed");
+  EXPECT_EQ(kindOf(skippingWaitAt("%usual = arith.cmpf oeq, %f, %f : f32")),
+            "unsupported malformed");
   EXPECT_EQ(kindOf(skippingWaitAt("%f = arith.sitofp %i : i32 to f32\n"
                                   "%usual = arith.cmpf oeq, %f, %f : f32")),
             "unsupported possible-race");
@@ -215,8 +222,9 @@ scf.for %i = %c0 to %n step %c1 : i32 {
   LOAD %v
 })";
   EXPECT_EQ(kindOf(kernel(body)), kProved);
-  EXPECT_EQ(kindOf(kernel(edited(body, {"scf.if %go {\n    WAIT", "scf.if %go {\n} else {\nWAIT"}))),
-            "race missing-wait");
+  EXPECT_EQ(
+      kindOf(kernel(edited(body, {"scf.if %go {\n    WAIT", "scf.if %go {\n} else {\nWAIT"}))),
+      "race missing-wait");
 }
 
 TEST(Control, ARotationGoesOnThroughNestedLoops) {
@@ -272,7 +280,8 @@ TEST(Reader, WhatIsNotModelledIsNamedWithItsLine) {
   for (const char* operation :
        {"ttg.local_swap %sa : !ttg.memdesc<128xf32>", "arith.addi %sa, %sa", "ttng.cluster_wait",
         "\"ttg.local_load\"(%sa)", "tt.elementwise_inline_asm \"cp.async.wait_all;\""}) {
-    const Judgement judgement = check(ring({"%sum = ", std::string(operation) + "\n%sum = "})).judgement;
+    const Judgement judgement =
+        check(ring({"%sum = ", std::string(operation) + "\n%sum = "})).judgement;
     EXPECT_EQ(judgement.kind, "unknown-op") << operation;
     EXPECT_EQ(judgement.line, 34) << operation;
   }
@@ -293,7 +302,8 @@ TEST(Reader, NoPartOfATextIsProvedOrCrashes) {
   for (size_t size = 0; size < text.size() - 2; size += 37)
     EXPECT_FALSE(ttgir::read({"cut", text.substr(0, size)})) << size;
   for (size_t at = 0; at < text.size(); at += 3)
-    EXPECT_NO_THROW(std::ignore = ttgir::read({"holed", std::string(text).erase(at, 1 + (at % 11))}));
+    EXPECT_NO_THROW(std::ignore =
+                        ttgir::read({"holed", std::string(text).erase(at, 1 + (at % 11))}));
 }
 
 }  // namespace
