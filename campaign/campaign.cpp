@@ -24,6 +24,8 @@ constexpr double kCommitSeconds = 0.5;
 constexpr double kLongestReductionSeconds = 300;
 // How long after the end of the search a failure that may be a new bug can still be reduced.
 constexpr double kGraceSeconds = 30;
+// Likewise, how long the programs that are in batches have to get their verdicts.
+constexpr double kDrainSeconds = 5;
 // Of the workers' time, for the reductions of signatures that have a finding.
 constexpr double kFurtherReductionShare = 0.5;
 // The search rests while so many failures wait behind a reduction.
@@ -48,7 +50,7 @@ class Campaign {
                survey_.night.sharding.isMerged() ? survey_.night.seed : plan.seed),
         clerk_(store_, folder, plan.shards.empty() ? plan.setup : survey_.night.setup,
                plan.knownBugs),
-        pool_(plan.jobs, [this](int worker) { return makeJudge(worker); }) {
+        pool_(plan.jobs, [this](int worker) { return makeJudge(worker); }, plan.batching) {
     if (plan.verdicts) std::ignore = verdicts_.emplace(*plan.verdicts).next();
     if (!survey_.hasCompiler || !night().reduces) backlog().doWithoutReductions();
   }
@@ -106,6 +108,7 @@ class Campaign {
   [[nodiscard]] Result<triage::Judge> makeJudge(int worker) const {
     triage::Setup setup = survey_.night.setup;
     setup.gpu.device = worker;
+    setup.gpu.chip = survey_.gpuChip;
     Result<triage::Judge> judge = plan_.makeJudge(setup);
     if (judge && setup.target != triage::Setup().target &&
         judge->target().identify().build != survey_.night.target.build)
@@ -127,6 +130,7 @@ class Campaign {
   // Ends the jobs for which there is no more time or room.
   void windDown() {
     if (secondsLeft() > 0 && findingsLeft() > 0) return;
+    if (findingsLeft() > 0 && secondsLeft() + kDrainSeconds > 0 && pool_.holdsBatch()) return;
     const Need least = secondsLeft() + kGraceSeconds > 0 ? Need::Suspect : Need::First;
     backlog().giveUpBelow(least);
     pool_.cancelBelow(findingsLeft() > 0 ? rankOf(least) : kReplayRank);

@@ -11,6 +11,7 @@
 #include "campaign/night.h"
 #include "campaign/shards.h"
 #include "campaign/tally.h"
+#include "triage/batching.h"
 #include "triage/known_bugs.h"
 #include "triage/setup.h"
 
@@ -34,6 +35,7 @@ struct Plan {
   triage::KnownBugs knownBugs;
   int jobs = 1;
   bool reduce = true;
+  triage::Batching batching;
   std::function<Result<triage::Judge>(const triage::Setup&)> makeJudge = triage::makeJudge;
 };
 

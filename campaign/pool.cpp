@@ -6,6 +6,7 @@
 #include <cassert>
 
 #include "campaign/abort.h"
+#include "campaign/desk.h"
 #include "process/encoding.h"
 #include "targets/worker.h"
 
@@ -17,12 +18,16 @@ using namespace std::chrono_literals;
 // Each stage has a limit of its own, far below this. So only a bug of ours reaches it.
 constexpr auto kJobLimit = 60min;
 
-int serve(process::Channel& channel, Result<triage::Judge> judge) {
-  while (const std::optional<std::string> request = channel.receive()) {
-    const Task task = process::decode<Task>(*request).value();
-    channel.send(process::encode(judge ? Result<Answer>(perform(task, *judge))
-                                       : std::unexpected(judge.error())));
-  }
+using Reply = Result<std::vector<Answer>>;
+
+int serve(process::Channel& channel, Result<triage::Judge> judge,
+          const triage::Batching& batching) {
+  std::optional<Desk> desk;
+  if (judge) desk.emplace(*judge, batching);
+  while (const std::optional<std::string> request = channel.receive())
+    channel.send(
+        process::encode(desk ? desk->handle(process::decode<Desk::Request>(*request).value())
+                             : Reply(std::unexpected(judge.error()))));
   return 0;
 }
 
@@ -36,20 +41,34 @@ Answer internalError(const process::Ending& ending) {
 
 }  // namespace
 
+void Pool::Worker::stop() {
+  child.reset();
+  sent = 0;
+  asked = false;
+}
+
 int Pool::busy() const {
-  return std::ranges::count_if(workers_, [](const Worker& one) { return one.job.has_value(); });
+  return std::ranges::count_if(workers_, [](const Worker& one) { return !one.entries.empty(); });
 }
 
 int Pool::countAt(int rank) const {
-  return std::ranges::count_if(workers_,
-                               [&](const Worker& one) { return one.job && one.job->rank == rank; });
+  int count = 0;
+  for (const Worker& worker : workers_)
+    for (const Entry& entry : worker.entries) count += entry.job.rank == rank;
+  return count;
+}
+
+bool Pool::hasRoom() const { return !std::ranges::all_of(workers_, &Worker::asked); }
+
+bool Pool::holdsBatch() const {
+  return std::ranges::any_of(workers_, [](const Worker& one) { return one.sent > 1; });
 }
 
 void Pool::start(Job job) {
-  const auto idle = std::ranges::find_if(workers_, [](const Worker& one) { return !one.job; });
+  const auto idle = std::ranges::find(workers_, false, &Worker::asked);
   assert(idle != workers_.end());
-  idle->job = std::move(job);
-  idle->retried = false;
+  const bool alone = !std::holds_alternative<Search>(job.task);
+  idle->entries.push_back({std::move(job), alone});
   send(*idle);
 }
 
@@ -57,8 +76,9 @@ void Pool::collect(process::Deadline deadline) {
   std::vector<Worker*> working;
   std::vector<const process::Child*> children;
   for (Worker& worker : workers_) {
-    if (worker.job && process::Clock::now() > worker.deadline) return receive(worker);
-    if (!worker.job) continue;
+    if (worker.entries.empty()) continue;
+    if (!worker.asked) send(worker);
+    if (process::Clock::now() > worker.deadline) return receive(worker);
     working.push_back(&worker);
     children.push_back(&*worker.child);
   }
@@ -67,31 +87,54 @@ void Pool::collect(process::Deadline deadline) {
 }
 
 void Pool::cancelBelow(int rank) {
-  for (Worker& worker : workers_)
-    if (worker.job && worker.job->rank < rank) worker = {};
+  for (Worker& worker : workers_) {
+    if (std::erase_if(worker.entries, [&](const Entry& one) { return one.job.rank < rank; }) == 0)
+      continue;
+    worker.stop();
+    if (!worker.entries.empty()) send(worker);
+  }
 }
 
 void Pool::send(Worker& worker) {
   const int number = &worker - workers_.data();
   if (!worker.child)
     worker.child = orAbort(process::Child::fork(
-        [&](process::Channel& channel) { return serve(channel, makeJudge_(number)); }));
+        [&](process::Channel& channel) { return serve(channel, makeJudge_(number), batching_); }));
+  Desk::Request request{.clear = true};
+  if (worker.sent < worker.entries.size())
+    if (const Entry& next = worker.entries[worker.sent]; worker.sent == 0 || !next.alone) {
+      request = {next.job.task, next.alone};
+      ++worker.sent;
+    }
+  worker.asked = true;
   worker.deadline = process::after(kJobLimit);
   // If the worker has died, `receive` will hear of it.
-  std::ignore = worker.child->send(process::encode(worker.job->task), worker.deadline);
+  std::ignore = worker.child->send(process::encode(request), worker.deadline);
 }
 
 void Pool::receive(Worker& worker) {
   const std::expected<std::string, process::Ending> message =
       worker.child->receive(worker.deadline);
-  if (!message) {
-    worker.child.reset();
-    if (targets::wasKilled(message.error()) && !std::exchange(worker.retried, true))
-      return send(worker);
+  worker.asked = false;
+  std::vector<Answer> answers;
+  if (message) {
+    answers = orAbort(process::decode<Reply>(*message).value());
+    worker.sent -= answers.size();
+  } else {
+    // Of several jobs any may be the cause, so each is tried again alone.
+    Entry& first = worker.entries.front();
+    if (worker.sent == 1 &&
+        (!targets::wasKilled(message.error()) || std::exchange(first.retried, true)))
+      answers.push_back(internalError(message.error()));
+    for (Entry& entry : worker.entries) entry.alone = true;
+    worker.stop();
   }
-  const Job job = *std::exchange(worker.job, std::nullopt);
-  job.onAnswer(message ? orAbort(process::decode<Result<Answer>>(*message).value())
-                       : internalError(message.error()));
+  for (Answer& answer : answers) {
+    const Job job = std::move(worker.entries.front().job);
+    worker.entries.pop_front();
+    job.onAnswer(std::move(answer));
+  }
+  if (!worker.asked && worker.sent < worker.entries.size()) send(worker);
 }
 
 }  // namespace tilefuzz::campaign

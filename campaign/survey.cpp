@@ -2,11 +2,18 @@
 
 #include <llvm/Support/xxhash.h>
 
+#include <cstdlib>
+
 #include "campaign/abort.h"
 #include "campaign/pack_format.h"
 #include "diagnostic/file.h"
 
 namespace tilefuzz::campaign {
+namespace {
+
+constexpr std::string_view kInputsMark = "; inputs ";
+
+}  // namespace
 
 Survey survey(const Plan& plan) {
   const triage::Judge judge = orAbort(plan.makeJudge(plan.setup));
@@ -29,8 +36,11 @@ Survey survey(const Plan& plan) {
   for (const std::string& fault : plan.setup.faults) night.conditions += "; fault " + fault;
   for (const auto& [key, value] : plan.setup.options)
     night.conditions += fmt::format("; {} = {}", key, value);
+  if (plan.batching.inputs)
+    night.conditions += fmt::format("{}{}", kInputsMark, *plan.batching.inputs);
 
   Survey result{night, judge.target().passes(), judge.executors().newestChip()};
+  if (judge.executors().gpu) result.gpuChip = judge.executors().gpu->chip();
   if (plan.knownBugs.accepted) result.cures = orAbort(plan.knownBugs.curesFor(judge.target()));
   return result;
 }
@@ -54,6 +64,8 @@ Survey surveyForMerge(const Plan& plan, const Night& shard) {
     here.setup.target = plan.setup.target;
     here.sharding = night.sharding;
     here.reduce = night.reduces;
+    if (const size_t at = shard.conditions.rfind(kInputsMark); at != std::string::npos)
+      here.batching.inputs = std::strtol(&shard.conditions[at + kInputsMark.size()], nullptr, 10);
     if (Result<Survey> found = catchAbort([&] { return survey(here); })) {
       found->night.seed = shard.seed;
       if (found->night.searchesLike(shard)) return *found;

@@ -10,6 +10,7 @@ struct Survey {
   targets::PassNames passes;
   int newestChip = 0;
   std::vector<triage::KnownBug> cures;  // The known bugs that have one, if the plan accepts them.
+  int gpuChip = 0;                      // If there is a GPU.
   bool hasCompiler = true;              // A merge may have to do without.
 };
 

@@ -9,7 +9,6 @@
 #include "ir/printer.h"
 #include "triage/describe.h"
 #include "triage/duplicates_isolation.h"
-#include "triage/proofs.h"
 #include "triage/stopwatch.h"
 
 namespace tilefuzz::campaign {
@@ -96,17 +95,12 @@ Source sourceOf(const Search& search, const triage::Judge& judge) {
           ir::print(programAt(search.seed, search.position, judge.target(), search.newestChip))};
 }
 
-Answer answer(const Search& search, triage::Judge& judge) {
+std::variant<Draft, Answer> answer(const Search& search, const triage::Judge& judge) {
   const Stopwatch generating;
   const Source source = sourceOf(search, judge);
-  const Result<ir::Kernel> kernel = ir::parse(source);
-  const double generateSeconds = generating.seconds();
-  if (!kernel) return {.judgement = unreadable(kernel.error()), .program = source.text};
-  const Case tested = triage::examineAndProve(judge, *kernel);
-  Answer result =
-      account(tested, source.text, [&] { return diagnose(tested, search.cures, judge); });
-  result.tally.addTime("generate", generateSeconds);
-  return result;
+  Result<ir::Kernel> kernel = ir::parse(source);
+  if (!kernel) return Answer{.judgement = unreadable(kernel.error()), .program = source.text};
+  return Draft{search, source.text, std::move(*kernel), generating.seconds()};
 }
 
 Answer answer(const Build& build, triage::Judge& judge) {
@@ -188,8 +182,16 @@ ir::Kernel programAt(uint64_t nightSeed, int64_t position, const targets::Target
                               targets::drawOptions(target.optionTable(), seed, newestChip));
 }
 
-Answer perform(const Task& task, triage::Judge& judge) {
-  return std::visit([&](const auto& kind) { return answer(kind, judge); }, task);
+std::variant<Draft, Answer> begin(const Task& task, triage::Judge& judge) {
+  return std::visit(
+      [&](const auto& kind) -> std::variant<Draft, Answer> { return answer(kind, judge); }, task);
+}
+
+Answer finish(const Draft& draft, const Case& tested, triage::Judge& judge) {
+  Answer result =
+      account(tested, draft.text, [&] { return diagnose(tested, draft.search.cures, judge); });
+  result.tally.addTime("generate", draft.seconds);
+  return result;
 }
 
 }  // namespace tilefuzz::campaign

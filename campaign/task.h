@@ -69,6 +69,16 @@ struct Answer {
   std::string line;  // For a pack, or for its verdicts.
 };
 
-[[nodiscard]] Answer perform(const Task& task, triage::Judge& judge);
+// A search whose program is yet to be judged.
+struct Draft {
+  Search search;
+  std::string text;
+  ir::Kernel kernel;
+  double seconds = 0;  // To generate it.
+};
+
+// Any task but a search is done at once.
+[[nodiscard]] std::variant<Draft, Answer> begin(const Task& task, triage::Judge& judge);
+[[nodiscard]] Answer finish(const Draft& draft, const triage::Case& tested, triage::Judge& judge);
 
 }  // namespace tilefuzz::campaign

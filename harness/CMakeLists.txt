@@ -1,6 +1,7 @@
 add_executable(tilefuzz
   arguments.cpp
   command_line.cpp
+  commands/bench.cpp
   commands/bisect.cpp
   commands/compare.cpp
   commands/compile.cpp

@@ -47,6 +47,7 @@ struct Command {
 [[nodiscard]] Command packCommand();
 [[nodiscard]] Command mergeCommand();
 [[nodiscard]] Command reportCommand();
+[[nodiscard]] Command benchCommand();
 [[nodiscard]] Command targetsCommand();
 [[nodiscard]] Command faultsCommand();
 [[nodiscard]] Command doctorCommand();

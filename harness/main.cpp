@@ -26,8 +26,8 @@ int dispatch(const std::vector<std::string>& words) {
   const std::vector<Command> commands = {
       fuzzCommand(),    runCommand(),    reduceCommand(), bisectCommand(),  exportCommand(),
       compareCommand(), genCommand(),    evalCommand(),   compileCommand(), execCommand(),
-      proveCommand(),   packCommand(),   mergeCommand(),  reportCommand(),  targetsCommand(),
-      faultsCommand(),  doctorCommand(), workerCommand()};
+      proveCommand(),   packCommand(),   mergeCommand(),  reportCommand(),  benchCommand(),
+      targetsCommand(), faultsCommand(), doctorCommand(), workerCommand()};
   if (words.empty()) {
     fmt::print(stderr, "{}", overviewOf(commands));
     return kExitBadInput;

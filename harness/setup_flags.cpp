@@ -12,6 +12,8 @@ namespace tilefuzz::harness {
 namespace {
 
 constexpr int kMostJobs = 1024;
+constexpr int kLargestBatch = 128;
+constexpr int kMostInputs = 64;
 
 // The target's name may be left off its own options.
 targets::Options::value_type parseOption(const std::string& text, const std::string& target) {
@@ -44,6 +46,17 @@ Flags executorFlags() {
   return {{"executor", "WHICH", "auto, sim, gpu, both, or pipes for pto; auto adds a GPU to sim"},
           {"ptxas", "VERSION|PATH", "The assembler for the GPU"},
           {"step-limit", "N", "The steps of a block after which the simulator sees a hang"}};
+}
+
+Flags batchingFlags() {
+  return {{"batch", "N", "The programs that ptxas assembles together for the GPU (default: 32)"},
+          {"inputs", "N", "The inputs for each program (default: 3 with a GPU, and else 1)"}};
+}
+
+triage::Batching batchingFrom(const Arguments& arguments) {
+  triage::Batching batching{.inputs = arguments.number("inputs", 1, kMostInputs)};
+  batching.size = arguments.number("batch", 1, kLargestBatch).value_or(batching.size);
+  return batching;
 }
 
 triage::Setup setupFrom(const Arguments& arguments) {

@@ -4,6 +4,7 @@
 #include <climits>
 
 #include "harness/command.h"
+#include "triage/batching.h"
 #include "triage/setup.h"
 
 namespace tilefuzz::harness {
@@ -13,6 +14,8 @@ inline constexpr Flag kJobsFlag = {"jobs,j", "N", "Worker processes (default: on
 
 [[nodiscard]] Flags targetFlags();
 [[nodiscard]] Flags executorFlags();
+[[nodiscard]] Flags batchingFlags();
+[[nodiscard]] triage::Batching batchingFrom(const Arguments& arguments);
 
 [[nodiscard]] triage::Setup setupFrom(const Arguments& arguments);
 

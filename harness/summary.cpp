@@ -169,6 +169,13 @@ json::Object jsonOf(const campaign::Tally& tally) {
                       {"disagreements", tally.total(topic::kDisagreements)}};
 }
 
+json::Object stagesOf(const campaign::Tally& tally) {
+  json::Object stages;
+  for (const auto& [stage, timing] : tally.timings())
+    stages[stage] = json::Object{{"seconds", timing.total}, {"median_seconds", timing.median}};
+  return stages;
+}
+
 std::string describeSummary(const Plan& plan, const Summary& summary) {
   std::string text;
   for (const Finding& finding : summary.findings) text += describeFinding(plan, summary, finding);
@@ -196,9 +203,6 @@ json::Object jsonOf(const Plan& plan, const Summary& summary) {
   json::Array fixed;
   for (const Finding& finding : summary.findings)
     (finding.state == State::Fixed ? fixed : findings).push_back(jsonOf(plan, finding));
-  json::Object stages;
-  for (const auto& [stage, timing] : summary.tally.timings())
-    stages[stage] = json::Object{{"seconds", timing.total}, {"median_seconds", timing.median}};
   std::vector<std::string> forms;
   for (const ir::Form form : ir::allForms()) forms.push_back(form.name());
 
@@ -218,7 +222,7 @@ json::Object jsonOf(const Plan& plan, const Summary& summary) {
                                               {"build", night.target.build}}},
                       {"distinct_programs", summary.distinctPrograms},
                       {"programs_per_second", rateOf(summary)},
-                      {"stages", std::move(stages)},
+                      {"stages", stagesOf(summary.tally)},
                       {"forms", sharesOf(summary, topic::kForms, forms)},
                       {"passes", sharesOf(summary, topic::kPasses, summary.passes)}};
   if (night.sharding.count > 0) object["shards"] = night.sharding.count;

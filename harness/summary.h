@@ -20,5 +20,6 @@ namespace tilefuzz::harness {
 [[nodiscard]] std::string describeTally(const campaign::Tally& tally,
                                         const std::string& examples = "");
 [[nodiscard]] json::Object jsonOf(const campaign::Tally& tally);
+[[nodiscard]] json::Object stagesOf(const campaign::Tally& tally);
 
 }  // namespace tilefuzz::harness

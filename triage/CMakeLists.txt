@@ -1,6 +1,6 @@
 tilefuzz_library(triage
   SOURCES bench.cpp bisect.cpp blame.cpp blame_ptxas.cpp
-          describe.cpp diff.cpp executors.cpp histories.cpp judge.cpp
+          conveyor.cpp describe.cpp diff.cpp executors.cpp histories.cpp judge.cpp
           jury.cpp outcome.cpp setup.cpp shrink.cpp work_tree.cpp
   DEPENDS tilefuzz::gpu tilefuzz::oracle tilefuzz::pipes
           tilefuzz::reducer tilefuzz::sim tilefuzz::targets)

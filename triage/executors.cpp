@@ -86,6 +86,7 @@ Outcome Executors::run(const Source& code, const launch::Launch& launch, const C
                        const Conditions& conditions) const {
   Outcome outcome;
   const auto onGpu = [&] {
+    if (conditions.gpuMatched) return Attempt{{std::string(gpu->name())}, /*ranToEnd=*/true};
     Attempt result = attempt(*gpu, code, launch, check, outcome, conditions.ptxasLevel);
     for (int tries = 1; tries < conditions.gpuTries && result.verdict() == Verdict::Match; ++tries)
       result = attempt(*gpu, code, launch, check, outcome, conditions.ptxasLevel);

@@ -19,6 +19,7 @@ struct Conditions {
   int gpuTries = 1;        // While it matches.
   int64_t rightSteps = 0;  // What the interpreter took, if it ran.
   std::optional<int> ptxasLevel;
+  bool gpuMatched = false;  // In a batch, so it need not run again.
 };
 
 struct Executors {

@@ -20,6 +20,8 @@ void reassignBadCode(Judgement& judgement) {
   judgement.kind = refused ? "invalid-ptx" : "unreadable-ptx";
 }
 
+}  // namespace
+
 Executable executableOf(const targets::Compiled& compiled, const oracle::Expectation& expectation) {
   Executable built{{"PTX", compiled.ptx}, launch::supply(compiled.launch, expectation.inputs)};
   for (size_t position = 0; position < compiled.alignments.size(); ++position)
@@ -32,24 +34,38 @@ std::optional<int> ptxasLevelOf(const ir::Kernel& kernel) {
   return targets::parsePtxasLevel(kernel.option(targets::kPtxasLevelOption).value_or(""));
 }
 
-}  // namespace
-
 Case Judge::examine(const ir::Kernel& kernel,
                     const std::optional<Judged<targets::Compiled>>& compiled) {
+  Case result = interpret(kernel);
+  if (compiled) {
+    run(result, *compiled);
+  } else if (result.outcome.verdict() == Verdict::Match) {
+    const Stopwatch stopwatch;
+    const Judged<targets::Compiled> own = compile(result.kernel);
+    result.outcome.seconds["compile"] = stopwatch.seconds();
+    run(result, own);
+  }
+  return result;
+}
+
+Case Judge::interpret(const ir::Kernel& kernel) const {
   Case result{withOptions(kernel)};
   const Stopwatch stopwatch;
-  Judged<oracle::Expectation> expectation = oracle::interpret(kernel);
-  const double interpretSeconds = stopwatch.seconds();
-  if (expectation) {
+  if (Judged<oracle::Expectation> expectation = oracle::interpret(kernel))
     result.expectation = std::move(*expectation);
-    result.outcome = compiled ? execute(*compiled, result.expectation,
-                                        {.ptxasLevel = ptxasLevelOf(result.kernel)})
-                              : judge(result.kernel, result.expectation, {}, {});
-  } else {
+  else
     result.outcome.judgement = expectation.error();
-  }
-  result.outcome.seconds["interpret"] = interpretSeconds;
+  result.outcome.seconds["interpret"] = stopwatch.seconds();
   return result;
+}
+
+void Judge::run(Case& interpreted, const Judged<targets::Compiled>& compiled,
+                Conditions conditions) const {
+  if (interpreted.outcome.verdict() != Verdict::Match) return;
+  conditions.ptxasLevel = ptxasLevelOf(interpreted.kernel);
+  const Outcome before =
+      std::exchange(interpreted.outcome, execute(compiled, interpreted.expectation, conditions));
+  for (const auto& [stage, seconds] : before.seconds) interpreted.outcome.seconds[stage] += seconds;
 }
 
 Outcome Judge::retry(const Outcome& failure, const ir::Kernel& kernel,

@@ -25,6 +25,10 @@ struct Executable {
   launch::Launch launch;
 };
 
+[[nodiscard]] Executable executableOf(const targets::Compiled& compiled,
+                                      const oracle::Expectation& expectation);
+[[nodiscard]] std::optional<int> ptxasLevelOf(const ir::Kernel& kernel);
+
 class Judge {
  public:
   // `options` go into every program.
@@ -44,6 +48,11 @@ class Judge {
   // With `compiled`, what became of the program elsewhere, the target is not asked.
   [[nodiscard]] Case examine(const ir::Kernel& kernel,
                              const std::optional<Judged<targets::Compiled>>& compiled = {});
+  // Its two halves. The first leaves a defined program as a `match`, and the second judges only
+  // such.
+  [[nodiscard]] Case interpret(const ir::Kernel& kernel) const;
+  void run(Case& interpreted, const Judged<targets::Compiled>& compiled,
+           Conditions conditions = {}) const;
 
   // Judges a variant of a failure, on no more executors than it takes to see that failure.
   // A wrong output that only the GPU gave may come from a race, so it gets several runs to show.

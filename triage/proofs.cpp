@@ -94,6 +94,32 @@ std::string labelOf(const ProvedProgram& program) {
   return judgement.verdict == Verdict::Race ? "not replayed" : "unsupported " + judgement.kind;
 }
 
+ProvedProgram proveCase(Judge& judge, Case tested, const Judged<targets::Compiled>& compiled,
+                        prover::Solver& solver, bool wantsQuery) {
+  ProvedProgram result{std::move(tested)};
+  const ir::Kernel& kernel = result.tested.kernel;
+  Outcome& outcome = result.tested.outcome;
+  if (!compiled || outcome.verdict() == Verdict::Undefined ||
+      (compiled->ttgir.empty() && compiled->encodedPipeline.empty()))
+    return result;
+
+  const Stopwatch proving;
+  const Positions positions = positionsIn(*compiled, kernel);
+  prover::Options options{.wantsQuery = wantsQuery};
+  for (const auto& [position, own] : positions)
+    options.given[position] = valueOf(kernel.parameters[own]);
+  result.proof = proveCode(*compiled, kernel, solver, options);
+  for (const Witness& witness : result.proof->witnesses) {
+    Replay next{witness, replay(judge, result.tested, witness, positions)};
+    const bool refutes = witness.isCertain() && next.tested.outcome.verdict() == Verdict::Match;
+    if (!result.replay || next.confirms() || refutes) result.replay = std::move(next);
+    if (result.replay->confirms()) break;
+  }
+  outcome.seconds["prove"] = proving.seconds();
+  outcome.proof = labelOf(result);
+  return result;
+}
+
 }  // namespace
 
 Result<Proof> proveTtgir(const Source& source, prover::Solver& solver,
@@ -116,28 +142,9 @@ ProvedProgram proveProgram(Judge& judge, const ir::Kernel& kernel, prover::Solve
   const Stopwatch compiling;
   const Judged<targets::Compiled> compiled = judge.compile(judge.withOptions(kernel));
   const double compileSeconds = compiling.seconds();
-  ProvedProgram result{judge.examine(kernel, compiled)};
-  Outcome& outcome = result.tested.outcome;
-  outcome.seconds["compile"] = compileSeconds;
-  if (!compiled || outcome.verdict() == Verdict::Undefined ||
-      (compiled->ttgir.empty() && compiled->encodedPipeline.empty()))
-    return result;
-
-  const Stopwatch proving;
-  const Positions positions = positionsIn(*compiled, kernel);
-  prover::Options options{.wantsQuery = wantsQuery};
-  for (const auto& [position, own] : positions)
-    options.given[position] = valueOf(kernel.parameters[own]);
-  result.proof = proveCode(*compiled, kernel, solver, options);
-  for (const Witness& witness : result.proof->witnesses) {
-    Replay next{witness, replay(judge, result.tested, witness, positions)};
-    const bool refutes = witness.isCertain() && next.tested.outcome.verdict() == Verdict::Match;
-    if (!result.replay || next.confirms() || refutes) result.replay = std::move(next);
-    if (result.replay->confirms()) break;
-  }
-  outcome.seconds["prove"] = proving.seconds();
-  outcome.proof = labelOf(result);
-  return result;
+  Case tested = judge.examine(kernel, compiled);
+  tested.outcome.seconds["compile"] = compileSeconds;
+  return proveCase(judge, std::move(tested), compiled, solver, wantsQuery);
 }
 
 Conclusion conclude(const ProvedProgram& program) {
@@ -173,10 +180,11 @@ Conclusion conclude(const ProvedProgram& program) {
   return {judgement};
 }
 
-Case examineAndProve(Judge& judge, const ir::Kernel& kernel) {
+Case proveExamined(Judge& judge, Case tested, const Judged<targets::Compiled>& compiled) {
   // Like Z3 itself, its cache serves the whole process.
   static prover::Solver solver;
-  ProvedProgram program = proveProgram(judge, kernel, solver);
+  ProvedProgram program =
+      proveCase(judge, std::move(tested), compiled, solver, /*wantsQuery=*/false);
   Outcome& own = program.tested.outcome;
   if (isFinding(own.verdict()) || !program.replay) return std::move(program.tested);
   if (program.replay->confirms()) {

@@ -41,8 +41,9 @@ struct Conclusion {
 };
 [[nodiscard]] Conclusion conclude(const ProvedProgram& program);
 
-// For campaigns, in place of `Judge::examine`. If a witness replays, the case is the program with
-// the witness's values, so blame and reduction need no prover. No other proof changes a verdict.
-[[nodiscard]] Case examineAndProve(Judge& judge, const ir::Kernel& kernel);
+// For campaigns, after `Judge::run`. If a witness replays, the case is the program with the
+// witness's values, so blame and reduction need no prover. No other proof changes a verdict.
+[[nodiscard]] Case proveExamined(Judge& judge, Case tested,
+                                 const Judged<targets::Compiled>& compiled);
 
 }  // namespace tilefuzz::triage

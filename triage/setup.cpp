@@ -35,6 +35,11 @@ Result<std::unique_ptr<targets::Target>> makeTarget(const Setup& setup) {
   return target;
 }
 
+// Delays cost assembly time, and only hint at the races that the simulator sees directly.
+int delayedRunsOf(const Setup& setup) {
+  return setup.executor == ExecutorChoice::Gpu ? setup.gpu.delayedRuns : 0;
+}
+
 Result<Executors> makeExecutors(const Setup& setup) {
   Executors executors{.stepLimit = setup.simulator.stepLimit};
   if (isPto(setup.target) || setup.executor == ExecutorChoice::Pipes) {
@@ -46,8 +51,7 @@ Result<Executors> makeExecutors(const Setup& setup) {
   if (setup.executor == ExecutorChoice::Sim) return executors;
 
   executor::gpu::Options options = setup.gpu;
-  // Delays cost assembly time, and only hint at the races that the simulator sees directly.
-  if (executors.simulator) options.delayedRuns = 0;
+  options.delayedRuns = delayedRunsOf(setup);
   Result<std::unique_ptr<executor::Executor>> gpu = executor::gpu::makeGpu(options);
   if (gpu)
     executors.gpu = std::move(*gpu);

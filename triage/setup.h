@@ -31,6 +31,7 @@ struct Setup {
 
 // Its options have been checked.
 [[nodiscard]] Result<std::unique_ptr<targets::Target>> makeTarget(const Setup& setup);
+[[nodiscard]] int delayedRunsOf(const Setup& setup);
 // The GPU's process belongs to the caller, so make these after a fork and not before.
 [[nodiscard]] Result<Executors> makeExecutors(const Setup& setup);
 [[nodiscard]] Result<Judge> makeJudge(const Setup& setup);

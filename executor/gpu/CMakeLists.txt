@@ -1,6 +1,6 @@
 tilefuzz_library(gpu
-  SOURCES assembler.cpp delays.cpp device_process.cpp gpu.cpp job.cpp resources.cpp sanitizer.cpp
-          toolkit.cpp
+  SOURCES assembler.cpp batch_assembler.cpp delays.cpp device_process.cpp gpu.cpp job.cpp
+          resources.cpp sanitizer.cpp toolkit.cpp
   DEPENDS tilefuzz::launch tilefuzz::process tilefuzz::ptx)
 
 if(CUDAToolkit_FOUND)

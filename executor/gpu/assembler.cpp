@@ -101,7 +101,7 @@ Judged<Job> Assembler::prepare(const Source& code, const launch::Launch& launch,
   if (!binding) return std::unexpected(binding.error());
   const ptx::Module& module = *binding->module;
   Job job = makeJob(*binding, launch);
-  job.variants = {{Guard::After}, {Guard::Before}};
+  job.variants = variantsWith(0);
 
   std::optional<Judgement> twinFailure;
   if (auto twin = delayedRuns > 0 ? delayedTwin(module, *binding->entry) : std::nullopt) {
@@ -111,8 +111,7 @@ Judged<Job> Assembler::prepare(const Source& code, const launch::Launch& launch,
         assemble(command(module, job.launch, /*withTwin=*/true), {code.name, ptx::print(both)});
     if (cubin) {
       job.cubin = std::move(cubin->output);
-      for (int seed = 1; seed <= delayedRuns; ++seed)
-        job.variants.push_back({seed % 2 == 0 ? Guard::Before : Guard::After, uint32_t(seed)});
+      job.variants = variantsWith(delayedRuns);
       return job;
     }
     twinFailure = cubin.error();

@@ -12,6 +12,7 @@ namespace tilefuzz::executor::gpu {
 namespace {
 
 using launch::Buffer;
+using Arguments = std::vector<launch::Argument>;
 
 // Fills the bytes that alignment leaves between a buffer and its guard. It is not the poison, so
 // that a stray copy of poison shows.
@@ -42,16 +43,13 @@ Layout layOut(const launch::Launch& launch) {
   return layout;
 }
 
-void pack(const launch::Launch& launch, const Layout& layout, uint8_t* image) {
+void pack(const Arguments& arguments, const Layout& layout, uint8_t* image) {
   std::fill_n(image, layout.size, kSlackByte);
   for (const Region& region : layout.regions)
-    std::ranges::copy(std::get<Buffer>(launch.arguments[region.argument]).bytes,
-                      image + region.offset);
+    std::ranges::copy(std::get<Buffer>(arguments[region.argument]).bytes, image + region.offset);
 }
 
-Judged<std::vector<launch::Argument>> unpack(const launch::Launch& launch, const Layout& layout,
-                                             const uint8_t* image) {
-  std::vector<launch::Argument> arguments = launch.arguments;
+Judged<Arguments> unpack(Arguments arguments, const Layout& layout, const uint8_t* image) {
   for (const Region& region : layout.regions) {
     auto& buffer = std::get<Buffer>(arguments[region.argument]);
     const uint8_t* bytes = image + region.offset;
@@ -107,6 +105,15 @@ int chipOf(const Driver& driver, CUdevice device) {
          attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
 }
 
+CUdevice chooseDevice(const Driver& driver, int number) {
+  std::vector<CUdevice> alike;
+  for (int index = 0; index < deviceCount(driver); ++index)
+    if (const CUdevice device = deviceAt(driver, index);
+        alike.empty() || chipOf(driver, device) == chipOf(driver, alike.front()))
+      alike.push_back(device);
+  return alike[number % alike.size()];
+}
+
 class CudaDevice final : public Device {
  public:
   CudaDevice(const Driver& driver, CUdevice device)
@@ -121,7 +128,7 @@ class CudaDevice final : public Device {
 
   [[nodiscard]] int chip() const override { return chip_; }
 
-  Judged<Runs> run(const Job& job, const std::function<void()>& onLaunched) override {
+  Yield run(const Job& job, const std::function<void()>& onLaunched) override {
     try {
       return runAll(job, onLaunched);
     } catch (const DriverFailure& failure) {
@@ -142,24 +149,34 @@ class CudaDevice final : public Device {
   struct Prepared {
     Call call;
     std::vector<CUdeviceptr> addresses;  // By argument.
+    size_t input = 0;                    // 0 is the launch's own.
   };
 
   // Contexts take turns on a GPU, and each change between copying and computing may cost a turn.
   // So each variant has memory of its own: all are copied in, all run, and all are copied out.
-  Judged<Runs> runAll(const Job& job, const std::function<void()>& onLaunched) {
-    for (CUmodule module : std::exchange(modules_, {})) driver_.cuModuleUnload(module);
+  Yield runAll(const Job& job, const std::function<void()>& onLaunched) {
+    if (!job.cubin.empty())
+      for (CUmodule module : std::exchange(modules_, {})) driver_.cuModuleUnload(module);
     const Layout layout = layOut(job.launch);
+    const size_t inputs = 1 + job.furtherInputs.size();
     std::vector<Prepared> all;
-    all.reserve(job.variants.size());
-    for (size_t i = 0; i < job.variants.size(); ++i) all.push_back(prepare(job, layout, i));
-    uint8_t* const images = pinned_.take(layout.size * (all.size() + 1));
-    const auto imageAfter = [&](size_t variant) { return images + (variant + 1) * layout.size; };
-    pack(job.launch, layout, images);
+    all.reserve(job.variants.size() + job.furtherInputs.size());
+    for (const Variant& variant : job.variants)
+      all.push_back(prepare(job, layout, variant, all.size()));
+    for (size_t input = 1; input < inputs; ++input)
+      all.emplace_back(prepare(job, layout, {}, all.size())).input = input;
+    uint8_t* const images = pinned_.take(layout.size * (inputs + all.size()));
+    const auto imageBefore = [&](size_t input) { return images + input * layout.size; };
+    const auto imageAfter = [&](size_t variant) { return imageBefore(inputs + variant); };
+    for (size_t input = 0; input < inputs; ++input)
+      pack(input == 0 ? job.launch.arguments : job.furtherInputs[input - 1], layout,
+           imageBefore(input));
 
     for (const Prepared& variant : all)
       for (const Region& region : layout.regions)
         Driver::check(driver_.cuMemcpyHtoDAsync(variant.addresses[region.argument],
-                                                images + region.offset, region.size, nullptr),
+                                                imageBefore(variant.input) + region.offset,
+                                                region.size, nullptr),
                       "copy a buffer to the GPU");
     for (Prepared& variant : all) {
       start(driver_, variant.call, job.launch);
@@ -173,17 +190,16 @@ class CudaDevice final : public Device {
             "copy a buffer from the GPU");
     Driver::check(driver_.cuStreamSynchronize(nullptr), "run the kernel");
 
-    Runs runs;
+    std::vector<Runs> yield(inputs);
     for (size_t i = 0; i < all.size(); ++i) {
-      auto arguments = unpack(job.launch, layout, imageAfter(i));
+      auto arguments = unpack(job.launch.arguments, layout, imageAfter(i));
       if (!arguments) return std::unexpected(arguments.error());
-      addDistinct(runs, std::move(*arguments));
+      addDistinct(yield[all[i].input], std::move(*arguments));
     }
-    return runs;
+    return yield;
   }
 
-  Prepared prepare(const Job& job, const Layout& layout, size_t index) {
-    const Variant& variant = job.variants[index];
+  Prepared prepare(const Job& job, const Layout& layout, const Variant& variant, size_t index) {
     const launch::Launch& launch = job.launch;
     if (modules_.empty() || job.hasGlobalVariables) modules_.push_back(loadModule(driver_, job));
     std::vector<CUdeviceptr> addresses(launch.arguments.size());
@@ -223,8 +239,7 @@ Result<T> withDriver(const Options& options, Use use) {
 
 Result<std::unique_ptr<Device>> openDevice(const Options& options) {
   return withDriver<std::unique_ptr<Device>>(options, [&](const Driver& driver) {
-    return std::make_unique<CudaDevice>(driver,
-                                        deviceAt(driver, options.device % deviceCount(driver)));
+    return std::make_unique<CudaDevice>(driver, chooseDevice(driver, options.device));
   });
 }
 

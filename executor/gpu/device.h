@@ -16,10 +16,10 @@ class Device {
 
   [[nodiscard]] virtual int chip() const = 0;
 
-  // Gives the distinct results of the variants. It calls `onLaunched` once a kernel is running,
-  // after which any step may wait for that kernel.
-  [[nodiscard]] virtual Judged<Runs> run(const Job& job,
-                                         const std::function<void()>& onLaunched) = 0;
+  // Gives the distinct results of the variants, and that of each further input. A job with no cubin
+  // has that of the last. It calls `onLaunched` once a kernel is running, after which any step may
+  // wait for that kernel.
+  [[nodiscard]] virtual Yield run(const Job& job, const std::function<void()>& onLaunched) = 0;
   // It calls `onLaunched` for each lap.
   [[nodiscard]] virtual Judged<Laps> time(const Duel& duel,
                                           const std::function<void()>& onLaunched) = 0;

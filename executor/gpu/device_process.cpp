@@ -22,20 +22,35 @@ constexpr auto kSuspiciousTime = 2000ms;
 // A fault that follows from a race need not come each time.
 constexpr int kConfirmations = 3;
 
-using Request = std::variant<Job, Duel>;
+using Request = std::variant<Job, Duel, Batch>;
+
+// The yields of the jobs up to one that fails, and so may have spoiled the context.
+std::vector<Yield> runBatch(Device& device, Batch& batch, const std::function<void()>& onBegun) {
+  std::vector<Yield> yields;
+  for (Batch::Item& item : batch.items) {
+    onBegun();
+    // Only the first job of a module gets it.
+    item.job.cubin = std::exchange(batch.cubins[item.cubin], {});
+    if (!yields.emplace_back(device.run(item.job, [] {}))) break;
+  }
+  return yields;
+}
 
 // The child's side. It sends its chip. Then for each request it sends an empty message each time
-// that it has launched kernels, and the result.
+// that it has launched kernels or begins a job of a batch, and the result.
 int serve(const Options& options, process::Channel& channel) {
   const Result<std::unique_ptr<Device>> device = openDevice(options);
   channel.send(encode(device ? Result<int>((*device)->chip()) : std::unexpected(device.error())));
   if (!device) return 1;
   while (const std::optional<std::string> message = channel.receive()) {
-    const Request request = process::decode<Request>(*message).value();
+    Request request = process::decode<Request>(*message).value();
     const auto onLaunched = [&] { channel.send({}); };
-    const auto* job = std::get_if<Job>(&request);
-    channel.send(job != nullptr ? encode((*device)->run(*job, onLaunched))
-                                : encode((*device)->time(std::get<Duel>(request), onLaunched)));
+    if (const auto* job = std::get_if<Job>(&request))
+      channel.send(encode((*device)->run(*job, onLaunched)));
+    else if (const auto* duel = std::get_if<Duel>(&request))
+      channel.send(encode((*device)->time(*duel, onLaunched)));
+    else
+      channel.send(encode(runBatch(**device, std::get<Batch>(request), onLaunched)));
   }
   return 0;
 }
@@ -80,21 +95,46 @@ std::string describe(const Variant& variant) {
 
 Result<DeviceProcess> DeviceProcess::start(const Options& options) {
   DeviceProcess device(options);
-  if (auto started = device.startChild(); !started) return std::unexpected(started.error());
+  if (auto started = options.chip != 0 ? device.forkChild() : device.awaitChild(); !started)
+    return std::unexpected(started.error());
   return device;
 }
 
-Result<void> DeviceProcess::startChild() {
+Result<void> DeviceProcess::forkChild() {
   Result<Child> child = Child::fork([&](auto& channel) { return serve(options_, channel); });
   if (!child) return std::unexpected(child.error());
-  const Result<int> chip = receiveResult<int>(*child);
-  if (!chip) return std::unexpected(chip.error());
-  chip_ = *chip;
   child_ = std::move(*child);
   return {};
 }
 
+Result<void> DeviceProcess::awaitChild() {
+  if (greeted_) return {};
+  if (!child_)
+    if (auto forked = forkChild(); !forked) return forked;
+  const Result<int> chip = receiveResult<int>(*child_);
+  if (!chip) {
+    dropChild();
+    if (!everGreeted_) failureToStart_ = chip.error();
+    return std::unexpected(chip.error());
+  }
+  chip_ = *chip;
+  greeted_ = everGreeted_ = true;
+  return {};
+}
+
+bool DeviceProcess::childHasSpoken() const {
+  const Child* const child = &*child_;
+  return !Child::waitForAny({&child, 1}, process::Clock::now()).empty();
+}
+
+void DeviceProcess::dropChild() {
+  child_.reset();
+  greeted_ = false;
+  fresh_ = true;
+}
+
 Judged<Runs> DeviceProcess::run(const Job& job) {
+  if (auto cleared = clearQueue(); !cleared) return driverError(cleared.error());
   if (fresh_) return runEachAlone(job);
   Judged<Runs> together =
       submit(job, std::min<std::chrono::milliseconds>(options_.timeout, kSuspiciousTime));
@@ -111,11 +151,10 @@ Judged<Runs> DeviceProcess::run(const Job& job) {
 }
 
 Judged<Laps> DeviceProcess::time(const Duel& duel) {
-  if (!child_)
-    if (auto started = startChild(); !started) return driverError(started.error());
+  if (auto cleared = clearQueue(); !cleared) return driverError(cleared.error());
   Judged<Laps> laps = exchange<Laps>(*child_, duel, options_.timeout);
-  fresh_ = !laps;
-  if (!laps) child_.reset();
+  fresh_ = false;
+  if (!laps) dropChild();
   return laps;
 }
 
@@ -136,12 +175,76 @@ Judged<Runs> DeviceProcess::runEachAlone(const Job& job) {
 }
 
 Judged<Runs> DeviceProcess::submit(const Job& job, std::chrono::milliseconds timeout) {
-  if (!child_)
-    if (auto started = startChild(); !started) return driverError(started.error());
-  Judged<Runs> result = exchange<Runs>(*child_, job, timeout);
-  fresh_ = !result;
-  if (!result) child_.reset();
-  return result;
+  if (auto ready = awaitChild(); !ready) return driverError(ready.error());
+  Yield yield = exchange<std::vector<Runs>>(*child_, job, timeout);
+  fresh_ = false;
+  if (yield) return std::move(yield->front());
+  dropChild();
+  return std::unexpected(yield.error());
+}
+
+void DeviceProcess::post(Batch batch, size_t orders) {
+  flights_.push_back({std::move(batch), std::vector<Yield>(orders)});
+  while (advance(/*wait=*/false)) {
+  }
+}
+
+std::optional<std::vector<Yield>> DeviceProcess::collect(bool wait) {
+  while (!flights_.empty() && !flights_.front().ended())
+    if (!advance(wait)) return std::nullopt;
+  if (flights_.empty()) return std::nullopt;
+  std::vector<Yield> yields = std::move(flights_.front().yields);
+  flights_.pop_front();
+  return yields;
+}
+
+bool DeviceProcess::advance(bool wait) {
+  const auto flight = std::ranges::find_if_not(flights_, &Flight::ended);
+  if (flight == flights_.end()) return false;
+  if (flight->sent) {
+    if (!wait && !childHasSpoken() && process::Clock::now() < flight->deadline) return false;
+    hear(*flight);
+    return true;
+  }
+  if (!wait && (child_ || forkChild()) && !greeted_ && !childHasSpoken()) return false;
+  if (!awaitChild()) {
+    flight->left = {};
+    return true;
+  }
+  flight->sent = true;
+  flight->begun = 0;
+  flight->deadline = after(kDriverTimeout);
+  fresh_ = false;
+  // If the child has died, `hear` will learn of it.
+  std::ignore = child_->send(encode(Request(flight->left)), flight->deadline);
+  return true;
+}
+
+// The job that fails, hangs or kills the child is dropped, and the others go to a fresh context.
+void DeviceProcess::hear(Flight& flight) {
+  // The deadline is for the job, and a message may have waited long for us.
+  const auto message = child_->receive(childHasSpoken() ? after(kDriverTimeout) : flight.deadline);
+  if (message && message->empty()) {
+    ++flight.begun;
+    flight.deadline = after(std::min<std::chrono::milliseconds>(options_.timeout, kSuspiciousTime));
+    return;
+  }
+  flight.sent = false;
+  std::vector<Batch::Item>& items = flight.left.items;
+  if (!message) {
+    items.erase(items.begin() + std::max(flight.begun - 1, 0));
+    return dropChild();
+  }
+  std::vector<Yield> yields = process::decode<std::vector<Yield>>(*message).value();
+  if (!yields.back()) dropChild();
+  for (size_t i = 0; i < yields.size(); ++i) flight.yields[items[i].order] = std::move(yields[i]);
+  items.erase(items.begin(), items.begin() + std::ssize(yields));
+}
+
+Result<void> DeviceProcess::clearQueue() {
+  while (advance(/*wait=*/true)) {
+  }
+  return awaitChild();
 }
 
 Result<DriverInfo> probeDriver(const Options& options) {

@@ -1,13 +1,14 @@
 #include "executor/gpu/gpu.h"
 
 #include "executor/gpu/assembler.h"
+#include "executor/gpu/batch_assembler.h"
 #include "executor/gpu/device_process.h"
 #include "executor/gpu/toolkit.h"
 
 namespace tilefuzz::executor::gpu {
 namespace {
 
-class GpuExecutor final : public Executor {
+class GpuExecutor final : public BatchExecutor {
  public:
   GpuExecutor(DeviceProcess device, std::string ptxas, int delayedRuns)
       : device_(std::move(device)),
@@ -24,6 +25,16 @@ class GpuExecutor final : public Executor {
   [[nodiscard]] Judged<Runs> runAtLevel(const Source& code, const launch::Launch& launch,
                                         int level) override {
     return runWith({assembler_.ptxas, assembler_.chip, level}, code, launch);
+  }
+
+  void submit(std::span<const Order> orders) override {
+    device_.post(assembleBatch(assembler_, orders, delayedRuns_), orders.size());
+  }
+  [[nodiscard]] std::optional<std::vector<Yield>> collect(bool wait) override {
+    return device_.collect(wait);
+  }
+  [[nodiscard]] std::optional<Error> failureToStart() const override {
+    return device_.failureToStart();
   }
 
  private:

@@ -19,8 +19,11 @@ struct Options {
   std::string ptxas = "ptxas";
   std::string sanitizer = "compute-sanitizer";
   std::string driver = "libcuda.so.1";
-  // Taken modulo the number of GPUs, so a worker may pass its own index.
+  // Taken modulo the number of GPUs that have the first one's chip, so a worker may pass its own
+  // index, and no verdict depends on which worker gave it.
   int device = 0;
+  // That chip, if it is known. Then nothing waits for the driver until there is code to run.
+  int chip = 0;
   // Reruns with poisoned shared memory and random delays, for a kernel that has shared memory or
   // barriers. Any number above 0 about doubles the time that ptxas takes for such a kernel.
   int delayedRuns = 4;
@@ -28,8 +31,8 @@ struct Options {
   std::chrono::milliseconds timeout{5000};
 };
 
-// Its runs are the distinct results that it saw. The error names what is missing: the toolkit at
-// build time, the driver, a device or ptxas.
+// It is a `BatchExecutor`, and its runs are the distinct results that it saw. The error names what
+// is missing: the toolkit at build time, the driver, a device or ptxas.
 [[nodiscard]] Result<std::unique_ptr<Executor>> makeGpu(const Options& options = {});
 
 struct DeviceInfo {

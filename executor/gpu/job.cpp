@@ -17,6 +17,13 @@ Job makeJob(const ptx::Binding& binding, const launch::Launch& launch) {
   return job;
 }
 
+std::vector<Variant> variantsWith(int delayedRuns) {
+  std::vector<Variant> variants = {{Guard::After}, {Guard::Before}};
+  for (int seed = 1; seed <= delayedRuns; ++seed)
+    variants.push_back({seed % 2 == 0 ? Guard::Before : Guard::After, uint32_t(seed)});
+  return variants;
+}
+
 void addDistinct(Runs& runs, std::vector<launch::Argument> run) {
   if (std::ranges::find(runs, run) == runs.end()) runs.push_back(std::move(run));
 }

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "executor/executor.h"
+#include "executor/batch.h"
 #include "launch/launch.h"
 #include "ptx/binding.h"
 
@@ -28,6 +28,20 @@ struct Job {
   std::vector<ptx::Place> places;  // Where each of the launch's bindings lies in them.
   std::vector<Variant> variants;
   bool hasGlobalVariables = false;  // Then each variant needs its own copy of the module.
+  // Each gets one run of the kernel itself, after the variants.
+  std::vector<std::vector<launch::Argument>> furtherInputs;
+};
+
+// Jobs whose cubins are kept apart, since most share one.
+struct Batch {
+  struct Item {
+    size_t order = 0;  // Its place among the orders.
+    size_t cubin = 0;
+    Job job;
+  };
+
+  std::vector<std::string> cubins;
+  std::vector<Item> items;  // In the order of their cubins.
 };
 
 // Two kernels to time by turns. Their variants play no part.
@@ -41,6 +55,9 @@ using Laps = std::vector<std::pair<double, double>>;
 
 // The job for a launch, with its cubin and its variants left for the caller to fill.
 [[nodiscard]] Job makeJob(const ptx::Binding& binding, const launch::Launch& launch);
+
+// One against each guard, and then so many of the delayed twin.
+[[nodiscard]] std::vector<Variant> variantsWith(int delayedRuns);
 
 // Variants nearly always agree, and each result is sent on and compared with the answer.
 void addDistinct(Runs& runs, std::vector<launch::Argument> run);

@@ -103,7 +103,7 @@ Result<std::optional<std::string>> sanitize(const Options& options, const Source
   if (!driver) return std::unexpected(driver.error());
   const Result<std::string> ptxas = findTool(options.ptxas);
   if (!ptxas) return std::unexpected(ptxas.error());
-  const Assembler assembler{*ptxas, driver->devices[options.device % driver->devices.size()].chip};
+  const Assembler assembler{*ptxas, driver->devices.front().chip};
   const Judged<Job> job = assembler.prepare(code, launch, /*delayedRuns=*/0);
   if (!job) return std::unexpected(Error{job.error().summary});
 

@@ -27,6 +27,7 @@ int fuzz(const Arguments& arguments) {
   plan.count = arguments.number("count", 1);
   plan.seconds = arguments.seconds("time");
   plan.maxFindings = arguments.number("max-findings", 1);
+  plan.batching = batchingFrom(arguments);
   if (arguments.has("slurm")) return submitShards(arguments, plan);
   if (arguments.has("wait") || arguments.has("sbatch")) refuse("--wait and --sbatch need --slurm");
   if (const auto shard = arguments.text("shard")) {
@@ -49,6 +50,7 @@ Command fuzzCommand() {
                  {"max-findings", "N", "Stop at N findings that are new or have returned"},
                  {"unguided", "", "Let the seed and its index alone decide each program"},
                  {"shard", "I/N", "Take every Nth program, from the Ith on; 'merge' joins shards"}},
+                batchingFlags(),
                 slurmFlags(),
                 nightFlags(),
                 targetFlags(),

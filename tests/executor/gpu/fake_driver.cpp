@@ -1,5 +1,7 @@
 // A stand-in for the CUDA driver, so that placement, restarts and timeouts are tested with no GPU.
 // Device memory is host memory. It runs no code, but acts out the kernels of gpu_test.cpp by name.
+#include "fake_driver.h"
+
 #include <cuda.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -16,7 +18,10 @@
 namespace {
 
 std::map<CUdeviceptr, size_t> mappings;
+std::map<uint64_t, size_t> buffers;
+std::string moduleText;
 std::set<std::string> entries;
+CUdevice current = 0;
 CUresult fault = CUDA_SUCCESS;
 bool hung = false;
 bool ranAnotherKernel = false;
@@ -56,16 +61,20 @@ CUresult copy(void* to, const void* from, size_t size) {
 CUresult cuInit(unsigned) { return CUDA_SUCCESS; }
 CUresult cuDriverGetVersion(int* version) { return give(version, 12040); }
 CUresult cuGetErrorString(CUresult, const char** text) { return give(text, "a fault"); }
-CUresult cuDeviceGetCount(int* count) { return give(count, 1); }
+CUresult cuDeviceGetCount(int* count) { return give(count, 3); }
 CUresult cuDeviceGet(CUdevice* device, int index) { return give(device, index); }
 CUresult cuDeviceGetName(char* name, int, CUdevice) { return copy(name, "Fake", sizeof "Fake"); }
-CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
-  return give(value, which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 8 : 6);
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice device) {
+  // The second GPU has another chip.
+  const int minor = device == 1 ? 0 : 6;
+  return give(value, which == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 8 : minor);
 }
 CUresult cuDevicePrimaryCtxSetFlags(CUdevice, unsigned) { return CUDA_SUCCESS; }
-CUresult cuDevicePrimaryCtxRetain(CUcontext*, CUdevice) { return CUDA_SUCCESS; }
+CUresult cuDevicePrimaryCtxRetain(CUcontext*, CUdevice device) { return give(&current, device); }
 CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
-CUresult cuModuleLoadData(CUmodule*, const void*) { return CUDA_SUCCESS; }
+CUresult cuModuleLoadData(CUmodule*, const void* image) {
+  return give(&moduleText, static_cast<const char*>(image));
+}
 CUresult cuModuleUnload(CUmodule) { return CUDA_SUCCESS; }
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char* name) {
   return give(function, std::bit_cast<CUfunction>(&*entries.emplace(name).first));
@@ -79,9 +88,23 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap*, CUtensorMapDataType, cuuint32_t, v
   return CUDA_ERROR_NOT_SUPPORTED;
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned, unsigned, unsigned, unsigned, unsigned,
-                        unsigned, unsigned, CUstream, void** parameters, void**) {
-  const std::string& entry = *std::bit_cast<const std::string*>(function);
+CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ,
+                        unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes,
+                        CUstream, void** parameters, void**) {
+  const std::string& name = *std::bit_cast<const std::string*>(function);
+  if (runFakeLaunch != nullptr) {
+    if (!runFakeLaunch({moduleText.c_str(),
+                        name,
+                        {gridX, gridY, gridZ},
+                        {blockX, blockY, blockZ},
+                        sharedBytes,
+                        parameters,
+                        buffers}))
+      fault = CUDA_ERROR_ILLEGAL_ADDRESS;
+    return CUDA_SUCCESS;
+  }
+  const std::string entry = name.substr(0, name.find('$'));
+  if (entry == "names_gpu") poke(*static_cast<CUdeviceptr*>(parameters[0]) + current);
   // It takes as many microseconds as its first byte says, and then spoils that input.
   if (entry == "wait")
     microseconds +=
@@ -127,6 +150,7 @@ CUresult cuMemFreeHost(void* start) {
   return CUDA_SUCCESS;
 }
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t size, CUstream) {
+  buffers[to] = size;
   return copy(host(to), from, size);
 }
 CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t size, CUstream) {

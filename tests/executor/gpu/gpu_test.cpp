@@ -42,6 +42,8 @@ class WithDriver : public testing::TestWithParam<Options (*)()> {
     return gpu_->run(code, launch);
   }
 
+  BatchExecutor& batcher() { return dynamic_cast<BatchExecutor&>(*gpu_); }
+
   void expectWorking(int64_t bytes = 100) {
     const Judged<Runs> runs = run(poke(), launchOf(1, bytes, bytes - 1));
     ASSERT_TRUE(runs) << runs.error().summary;
@@ -108,11 +110,64 @@ TEST_P(AnyDriver, BindsParametersInTheCompilersOrder) {
   EXPECT_EQ(std::get<launch::Buffer>(runs->front()[1]).bytes, expected);
 }
 
-TEST_P(AnyDriver, EndsAHangAndGoesOn) {
-  const Source spin = kernel("spin", R"(
+Source spin() {
+  return kernel("spin", R"(
     again: ld.volatile.global.u8 %v, [%out]; setp.ne.u32 %p, %v, 0; @%p bra again;)");
-  EXPECT_EQ(run(spin, launchOf(1, 1)).error().verdict, Verdict::Hang);
+}
+
+TEST_P(AnyDriver, EndsAHangAndGoesOn) {
+  EXPECT_EQ(run(spin(), launchOf(1, 1)).error().verdict, Verdict::Hang);
   expectWorking();
+}
+
+TEST_P(AnyDriver, ABadKernelInABatchCostsNoOtherItsRuns) {
+  std::vector<Order> orders = {{poke(), launchOf(1, 16, 0)},
+                               {poke(), launchOf(1, 16, 16)},
+                               {poke(), launchOf(1, 16, 2)},
+                               {spin(), launchOf(1, 16)},
+                               {poke(), launchOf(1, 16, 4)}};
+  batcher().submit(orders);
+  orders[1].code = kernel("refused", "no.such.instruction %v;");
+  orders[3].code = kernel("crashes_driver", "trap;");
+  batcher().submit(orders);
+  expectWorking();
+  for (int batch = 0; batch < 2; ++batch) {
+    const std::vector<Yield> yields = batcher().collect(/*wait=*/true).value();
+    for (const int good : {0, 2, 4}) EXPECT_EQ(output(yields[good]->at(0).at(0))[good], 1);
+    EXPECT_TRUE(batch == 0 ? yields[1].error().kind == "illegal-address" : yields[1]->empty());
+    EXPECT_TRUE(!yields[3] || yields[3]->empty());
+  }
+  EXPECT_FALSE(batcher().collect(/*wait=*/true));
+}
+
+TEST_P(AnyDriver, RunsEachFurtherInput) {
+  Order order{poke(), launchOf(1, 2)};
+  for (const uint8_t byte : {7, 9})
+    std::get<launch::Buffer>(order.furtherInputs.emplace_back(order.launch.arguments)[0]).bytes[1] =
+        byte;
+  batcher().submit({&order, 1});
+  const std::vector<Runs> runs = batcher().collect(/*wait=*/true).value().at(0).value();
+  ASSERT_EQ(runs.size(), 3U);
+  EXPECT_THAT(output(runs[0].at(0)), testing::ElementsAre(1, kPoisonByte));
+  EXPECT_THAT(output(runs[1].at(0)), testing::ElementsAre(1, 7));
+  EXPECT_THAT(output(runs[2].at(0)), testing::ElementsAre(1, 9));
+}
+
+TEST_P(FakeDriver, WorkersTakeInTurnTheGpusThatHaveTheFirstChip) {
+  for (const auto [worker, device] : {std::pair(0, 0), {1, 2}, {2, 0}}) {
+    Options options = GetParam()();
+    options.device = worker;
+    const Runs runs =
+        makeGpu(options).value()->run(kernel("names_gpu", ""), launchOf(1, 3)).value();
+    EXPECT_EQ(output(runs.at(0))[device], 1);
+  }
+}
+
+TEST_P(FakeDriver, AStartInTheBackgroundFailsLater) {
+  const auto gpu = makeGpu({.driver = "libnone.so", .chip = 86}).value();
+  EXPECT_EQ(gpu->run(poke(), launchOf(1, 1)).error().kind, "driver-error");
+  EXPECT_THAT(dynamic_cast<BatchExecutor&>(*gpu).failureToStart().value().message,
+              HasSubstr("libnone.so"));
 }
 
 TEST_P(FakeDriver, IsDescribed) {
