@@ -2,7 +2,11 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <algorithm>
+#include <array>
 #include <csignal>
+#include <fstream>
+#include <utility>
 
 namespace tilefuzz::targets {
 namespace {
@@ -41,6 +45,30 @@ Judgement judgeEnding(const Ending& ending) {
   return judgement;
 }
 
+// How long a process has waited for a core. It is 0 where the kernel keeps no count.
+std::chrono::nanoseconds queuedTime(const process::Child& child) {
+  int64_t running = 0;
+  int64_t queued = 0;
+  std::ifstream("/proc/" + std::to_string(child.id()) + "/schedstat") >> running >> queued;
+  return std::chrono::nanoseconds(queued);
+}
+
+// The time that the child waits for a core does not count, so a crowded machine shows no hang.
+std::expected<std::string, Ending> askWithin(process::Child& child, std::string_view request,
+                                             process::Clock::duration limit) {
+  const process::Deadline unhindered = process::after(limit) - queuedTime(child);
+  process::Deadline deadline = unhindered + queuedTime(child);
+  if (auto sent = child.send(request, deadline); !sent) return std::unexpected(sent.error());
+  for (bool ready = false; !ready && process::Clock::now() <= deadline;) {
+    ready = !process::Child::waitForAny(std::array{&std::as_const(child)}, deadline).empty();
+    deadline = std::max(deadline, unhindered + queuedTime(child));
+  }
+  std::expected<std::string, Ending> answer = child.receive(deadline);
+  // Or the verdict on a late answer would depend on when we next looked.
+  if (process::Clock::now() > deadline) return std::unexpected(Ending{Ending::Cause::Timeout});
+  return answer;
+}
+
 }  // namespace
 
 bool wasKilled(const Ending& ending) {
@@ -61,10 +89,7 @@ Judged<std::string> Worker::ask(std::string_view request, process::Clock::durati
     if (const Result<void> started = start(); !started)
       return std::unexpected(
           Judgement{Verdict::Unsupported, "no-process", started.error().message});
-    const process::Deadline deadline = process::after(limit);
-    std::expected<std::string, Ending> answer = child_->ask(request, deadline);
-    // Or the verdict on a late answer would depend on when we next looked.
-    if (process::Clock::now() > deadline) answer = std::unexpected(Ending{Ending::Cause::Timeout});
+    std::expected<std::string, Ending> answer = askWithin(*child_, request, limit);
     if (answer) return std::move(*answer);
     stop();
     // A busy machine can cause either of these, so they count only when they happen twice.
