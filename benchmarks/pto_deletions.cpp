@@ -54,19 +54,31 @@ std::vector<Lines> deletable(const Trace& trace) {
       for (const int line : both) groups[line] = both;
     }
   }
+  // Some instructions have barriers of their own.
+  for (const Steps& steps : trace)
+    for (const Step& step : steps)
+      if (step.kind == Work) groups.erase(step.line);
   std::vector<Lines> result;
   for (const auto& [line, group] : groups)
     if (line == *group.begin()) result.push_back(group);
   return result;
 }
 
+bool writes(const Step& step, const Touch& range) {
+  return std::ranges::any_of(step.touches, [&](const Touch& each) {
+    return each.writes && each.begin <= range.begin && range.end <= each.end;
+  });
+}
+
 bool conflict(const Step& first, const Step& second) {
   // The scalar unit runs its own steps in order, and has what it reads before it goes on.
   if (first.pipe == Pipe::S && second.pipe == Pipe::S) return false;
+  const std::optional<int64_t>& result = first.streams.longResult;
+  const bool trails = result && llvm::is_contained(second.streams.sources, *result);
   for (const Touch& a : first.touches)
     for (const Touch& b : second.touches)
       if (a.memory == b.memory && a.begin < b.end && b.begin < a.end &&
-          (a.writes || (b.writes && first.pipe != Pipe::S)))
+          (a.writes ? !trails : b.writes && first.pipe != Pipe::S && !(trails && writes(first, a))))
         return true;
   return false;
 }

@@ -55,6 +55,7 @@ bool Builtins::synchronise(std::string_view name, std::span<const Value> argumen
   using enum Step::Kind;
   if (name == "pipe_barrier" && arguments.size() == 1) {
     const bool all = as<Symbol>(arguments[0]).name == "PIPE_ALL";
+    if (!all && pipeOf(arguments[0]) == Pipe::S) refuse("a barrier of the scalar unit");
     queues_.issue({all ? BarrierAll : Barrier, all ? Pipe::S : pipeOf(arguments[0]), line});
   } else if ((name == "set_flag" || name == "wait_flag") && arguments.size() == 3) {
     const Flag flag{pipeOf(arguments[0]), pipeOf(arguments[1]), eventOf(arguments[2])};
@@ -89,6 +90,8 @@ Value Builtins::call(const Type& callee, std::span<const Value> arguments, Value
   // All lanes are on, as the model takes them to be.
   const auto isAllOnes = [](const Value& mask) { return decisive(as<Number>(mask)) == -1; };
   if (name == "set_vector_mask" && std::ranges::all_of(arguments, isAllOnes)) return {};
+  if (name == "PTOAS__GLOBAL_TENSOR_DATA" && arguments.size() == 1)
+    return as<Tensor>(arguments[0]).base;
   if (name == "ptoas_bitcast" && arguments.size() == 1 && !callee.arguments.empty()) {
     const Number& from = as<Number>(arguments[0]);
     const std::optional<ElementType> to = callee.arguments[0].scalar;
@@ -102,7 +105,11 @@ Value Builtins::call(const Type& callee, std::span<const Value> arguments, Value
   }
   Instruction instruction = decode(callee, arguments);
   spend(instruction.cells);
-  queues_.issue({Step::Kind::Work, instruction.pipe, line}, std::move(instruction.work));
+  const Step barrier{Step::Kind::Barrier, instruction.pipe, line};
+  if (instruction.betweenBarriers) queues_.issue(barrier);
+  queues_.issue({Step::Kind::Work, instruction.pipe, line, {}, std::move(instruction.streams)},
+                std::move(instruction.work));
+  if (instruction.betweenBarriers) queues_.issue(barrier);
   return {};
 }
 

@@ -31,7 +31,8 @@ constexpr Infix kInfixes[] = {
 constexpr std::string_view kQualifiers[] = {
     "const", "constexpr", "__gm__", "__ubuf__", "__cbuf__", "__ca__", "__cb__", "__cc__"};
 constexpr std::string_view kTypeNames[] = {
-    "Tile", "GlobalTensor", "Shape", "Stride", "Layout", "RoundMode", "event_t", "auto"};
+    "Tile", "GlobalTensor", "Shape", "Stride", "Layout", "RoundMode", "SaturationMode", "event_t",
+    "auto"};
 // clang-format on
 
 bool isQualifier(std::string_view text) { return std::ranges::count(kQualifiers, text) > 0; }
@@ -81,8 +82,18 @@ void ExpressionParser::refuseToken() const {
 }
 
 const ExpressionParser::Name* ExpressionParser::find(std::string_view text) const {
-  const auto found = std::ranges::find(names.rbegin(), names.rend(), text, &Name::text);
-  return found == names.rend() ? nullptr : &*found;
+  const auto found = positions_.find(text);
+  return found == positions_.end() || found->second.empty() ? nullptr
+                                                            : &names_[found->second.back()];
+}
+
+void ExpressionParser::declare(Name name) {
+  positions_[name.text].push_back(names_.size());
+  names_.push_back(std::move(name));
+}
+
+void ExpressionParser::keepNames(size_t count) {
+  for (; names_.size() > count; names_.pop_back()) positions_[names_.back().text].pop_back();
 }
 
 bool ExpressionParser::startsType(size_t ahead) const {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -44,8 +45,12 @@ class ExpressionParser {
   [[nodiscard]] Type type();
   [[nodiscard]] Expr expression();
 
+  void declare(Name name);
+  [[nodiscard]] size_t nameCount() const { return names_.size(); }
+  // Forgets all but the first that were declared.
+  void keepNames(size_t count);
+
   size_t position = 0;
-  std::vector<Name> names;
   std::vector<std::string_view> called;
 
  private:
@@ -57,6 +62,8 @@ class ExpressionParser {
   [[nodiscard]] Expr withArguments(Expr expr);
 
   std::vector<Token> tokens_;
+  std::vector<Name> names_;
+  std::unordered_map<std::string_view, std::vector<size_t>> positions_;  // Among `names_`.
   int depth_ = 0;
 };
 

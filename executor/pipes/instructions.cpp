@@ -12,6 +12,9 @@ using Unary = Number (*)(const Number&);
 
 // A tile's address and the length of its rows are multiples of this.
 constexpr int64_t kAlignment = 32;
+// What the vector unit takes at once. A row that is no longer is reduced with no scratch tile.
+constexpr int64_t kRepeatBytes = 256;
+constexpr int64_t kRepeatsOfLongResult = 16;
 
 // clang-format off
 // Each also has a form that ends in S, whose second operand is a scalar.
@@ -167,8 +170,29 @@ Instruction reduce(Operator op, bool eachRow, Operands operands) {
       total = combine(op, total, get(actor, from, eachRow ? i : k, eachRow ? k : j));
     return total;
   };
+  const bool usesScratch = eachRow && length * byteSize(from.element) > kRepeatBytes;
   return filling(Pipe::V, result, cell, length,
-                 eachRow ? std::optional(in(Space::Vec, operands[2])) : std::nullopt);
+                 usesScratch ? std::optional(in(Space::Vec, operands[2])) : std::nullopt);
+}
+
+// It goes through the scratch tile only if the result's rows are whole boxes.
+Instruction transpose(const Tile& result, const Cell& from, const Tile& scratch) {
+  const bool usesScratch = result.columns % (byteSize(result.element) == 1 ? 32 : 16) == 0;
+  return filling(
+      Pipe::V, result, [=](const Actor& actor, int64_t i, int64_t j) { return from(actor, j, i); },
+      1, usesScratch ? std::optional(scratch) : std::nullopt);
+}
+
+// With a scratch tile it is vector code that has barriers of its own, and else a scalar loop.
+Instruction countUp(const Tile& result, const Cell& first, const std::optional<Tile>& scratch) {
+  if (result.validRows != 1) refuse("a TCI of several rows");
+  if (scratch && byteSize(result.element) != 4) refuse("this variant of TCI");
+  const auto cell = [=](const Actor& actor, int64_t, int64_t j) {
+    return combine(Operator::Add, first(actor, 0, 0), Number::ofInteger(ElementType::I32, j));
+  };
+  Instruction instruction = filling(scratch ? Pipe::V : Pipe::S, result, cell, 1, scratch);
+  instruction.betweenBarriers = scratch.has_value();
+  return instruction;
 }
 
 Number rounded(const Number& value, ElementType type, std::string_view mode) {
@@ -180,6 +204,24 @@ Number rounded(const Number& value, ElementType type, std::string_view mode) {
   if (result.real() != value.real() && !(isFloat(type) && mode == kRoundings[0].first))
     refuse("a conversion of {} to {} by {}", value.real(), nameOf(type), mode);
   return result;
+}
+
+// (result, source, scratch?, rounding, saturation?)
+Instruction convertTile(const Tile& result, const Cell& from, Operands rest) {
+  const auto* scratch = std::get_if<Tile>(&rest.front());
+  if (scratch != nullptr) rest = rest.subspan(1);
+  if (rest.empty() || rest.size() > 2) refuse("this variant of TCVT");
+  const std::string_view mode = as<Symbol>(rest.front()).name;
+  const auto cell = [=](const Actor& actor, int64_t i, int64_t j) {
+    const Number value = from(actor, i, j);
+    const Number converted = rounded(value, result.element, mode);
+    // Whether it would saturate depends on the release.
+    if (converted.unwritten == 0 && std::isinf(converted.real()))
+      refuse("a conversion of {} to {}", value.real(), nameOf(result.element));
+    return converted;
+  };
+  return filling(Pipe::V, result, cell, 1,
+                 scratch != nullptr ? std::optional(*scratch) : std::nullopt);
 }
 
 // Those whose result is a vector tile.
@@ -210,19 +252,12 @@ std::optional<Instruction> decodeVector(std::string_view name, Operands operands
     return each([a = operand(1)](const Actor& actor, Index i, Index) { return a(actor, i, 0); });
   if (name == "TCOLEXPAND" && count == 2)
     return each([a = operand(1)](const Actor& actor, Index, Index j) { return a(actor, 0, j); });
-  if (name == "TCVT" && count == 3)
-    return each(
-        [a = operand(1), type = result->element, mode = as<Symbol>(operands[2]).name](
-            const Actor& actor, Index i, Index j) { return rounded(a(actor, i, j), type, mode); });
-  if (name == "TCI" && count == 2 && result->validRows == 1)
-    return each([first = operand(1)](const Actor& actor, Index, Index j) {
-      return combine(Operator::Add, first(actor, 0, 0), Number::ofInteger(ElementType::I32, j));
-    });
+  if (name == "TCVT" && count >= 3) return convertTile(*result, operand(1), operands.subspan(2));
+  if (name == "TCI" && count <= 3)
+    return countUp(*result, operand(1),
+                   count == 3 ? std::optional(in(Space::Vec, operands[2])) : std::nullopt);
   if (name == "TTRANS" && count == 3)
-    return filling(
-        Pipe::V, *result,
-        [a = operand(1)](const Actor& actor, Index i, Index j) { return a(actor, j, i); }, 1,
-        in(Space::Vec, operands[2]));
+    return transpose(*result, operand(1), in(Space::Vec, operands[2]));
   return std::nullopt;
 }
 
@@ -232,14 +267,23 @@ void checkAlignment(const Tile& tile) {
     refuse("a tile whose lines do not start at multiples of {} bytes", kAlignment);
 }
 
-}  // namespace
+Streams streamsOf(Operands operands) {
+  Streams streams;
+  const Tile& result = as<Tile>(operands.front());
+  const int64_t bytes = result.validRows * result.validColumns * byteSize(result.element);
+  if (bytes > (kRepeatsOfLongResult - 1) * kRepeatBytes) streams.longResult = result.data().address;
+  for (const Value& operand : operands.subspan(1))
+    if (const auto* tile = std::get_if<Tile>(&operand))
+      streams.sources.push_back(tile->data().address);
+  return streams;
+}
 
-Instruction decode(const Type& callee, Operands operands) {
+Instruction choose(const Type& callee, Operands operands) {
   const std::string_view name = callee.name;
   const size_t count = operands.size();
   // A template's arguments ask for a variant, such as an atomic store.
-  const bool ascends = name == "TCI" && callee.arguments.size() == 3 &&
-                       callee.arguments[2].name.empty() && callee.arguments[2].number == 0;
+  const bool ascends = name == "TCI" && callee.arguments.size() == count + 1 &&
+                       callee.arguments.back().name.empty() && callee.arguments.back().number == 0;
   if (!callee.arguments.empty() && !ascends) refuse("this variant of {}", name);
   if (count < 2) refuse("{}", name);
   for (const Value& operand : operands)
@@ -256,6 +300,14 @@ Instruction decode(const Type& callee, Operands operands) {
     return multiply(operands);
   if (std::optional<Instruction> vector = decodeVector(name, operands)) return std::move(*vector);
   refuse("{} with {} operands", name, count);
+}
+
+}  // namespace
+
+Instruction decode(const Type& callee, Operands operands) {
+  Instruction instruction = choose(callee, operands);
+  if (instruction.pipe == Pipe::V) instruction.streams = streamsOf(operands);
+  return instruction;
 }
 
 }  // namespace tilefuzz::executor::pipes

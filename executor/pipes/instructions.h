@@ -11,7 +11,9 @@ namespace tilefuzz::executor::pipes {
 struct Instruction {
   Pipe pipe;
   Work work;
-  int64_t cells;  // A measure of how long it takes.
+  int64_t cells;                 // A measure of how long it takes.
+  bool betweenBarriers = false;  // Of its pipe.
+  Streams streams;
 };
 
 // `callee` has the name and the template's arguments. An unknown one is refused.

@@ -1,5 +1,7 @@
 #include "executor/pipes/memory.h"
 
+#include <algorithm>
+
 #include "executor/pipes/stop.h"
 
 namespace tilefuzz::executor::pipes {
@@ -51,6 +53,7 @@ void Memory::checkOrder(const Actor& actor, bool writes, uint32_t earlier, bool 
   // The scalar unit has its value before it issues anything else.
   const bool isScalarRead = first.pipe == Pipe::S && !wrote;
   if (oneCore && (isScalarRead || earlier <= actor.after[std::to_underlying(first.pipe)])) return;
+  if (wrote && std::ranges::count(actor.trails, earlier) > 0) return;
 
   const auto who = [&](uint32_t id) {
     return oneCore ? nameOf(history[id].pipe) : history.coreOf(id);

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -43,7 +44,8 @@ struct Actor {
   const History& history;
   uint32_t id;
   const Clock& after;
-  std::vector<Touch>* touches;  // May be null.
+  std::span<const uint32_t> trails;  // Instructions whose results it cannot overtake.
+  std::vector<Touch>* touches;       // May be null.
 
   [[nodiscard]] int line() const { return history[id].line; }
 };

@@ -65,7 +65,7 @@ class Parser : ExpressionParser {
 
   Function function(const Definition& definition) {
     position = definition.position;
-    names.clear();
+    keepNames(0);
     slots_ = 0;
     Function result{definition.name};
     expect("(");
@@ -83,7 +83,7 @@ class Parser : ExpressionParser {
     const std::string_view name = takeName();
     result.operands.push_back({.kind = Expr::Kind::Variable, .slot = slots_++});
     if (accept("=")) result.operands.push_back(expression());
-    names.push_back({name, std::nullopt, result.operands.front().slot});
+    declare({name, std::nullopt, result.operands.front().slot});
     return result;
   }
 
@@ -140,9 +140,9 @@ class Parser : ExpressionParser {
       return statementsUntil("#endif", {.kind = Kind::Section, .line = line, .side = side});
     }
     if (peek().text == "{" || peek().text == "for") {
-      const size_t outer = names.size();
+      const size_t outer = nameCount();
       Stmt result = take().text == "for" ? loop(line) : statementsUntil("}", {Kind::Block, line});
-      names.resize(outer);
+      keepNames(outer);
       return result;
     }
     if (accept("if")) {
@@ -165,7 +165,7 @@ class Parser : ExpressionParser {
     if (accept("using") || (peek(1).text == "Layout" && accept("constexpr") && accept("Layout"))) {
       const std::string_view name = takeName();
       expect("=");
-      names.push_back({name, type()});
+      declare({name, type()});
       return endedBy(";", {});
     }
     return endedBy(";", atLine(line, [&] { return simple(); }));

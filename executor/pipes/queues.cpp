@@ -61,7 +61,12 @@ bool Queues::tryRun(const Entry& entry) {
     events_[step.flag].signals.emplace_back(queue.after)[pipe] = queue.latest;
   } else if (step.kind == Step::Kind::Work) {
     queue.latest = history_.add(step.pipe, step.line);
-    const Actor actor{history_, queue.latest, queue.after,
+    std::vector<uint32_t> trails;
+    for (const int64_t source : step.streams.sources)
+      if (const auto writer = longWriters_.find(source); writer != longWriters_.end())
+        trails.push_back(writer->second);
+    if (step.streams.longResult) longWriters_[*step.streams.longResult] = queue.latest;
+    const Actor actor{history_, queue.latest, queue.after, trails,
                       trace_ == nullptr ? nullptr : &(*trace_)[entry.tracePosition].touches};
     atLine(step.line, [&] { entry.work(actor); });
   }

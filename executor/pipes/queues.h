@@ -53,6 +53,7 @@ class Queues {
   std::vector<Step>* trace_;
   std::array<Queue, kPipes> queues_;
   std::map<Flag, Event> events_;
+  std::map<int64_t, uint32_t> longWriters_;  // The last instruction with each long result.
   // What the scalar unit has waited for. That comes before all it issues; its own stores do not.
   Clock awaited_{};
 };

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -35,6 +36,13 @@ struct Touch {
   bool writes = false;
 };
 
+// The tiles of a vector instruction, by their addresses. One that reads the very tile that a long
+// one wrote cannot overtake it there.
+struct Streams {
+  std::optional<int64_t> longResult;
+  std::vector<int64_t> sources;
+};
+
 struct Step {
   enum class Kind : uint8_t { Work, Set, Wait, Barrier, BarrierAll };
 
@@ -42,6 +50,7 @@ struct Step {
   Pipe pipe = Pipe::S;
   int line = 0;
   Flag flag;
+  Streams streams;
   std::vector<Touch> touches;
 };
 

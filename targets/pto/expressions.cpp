@@ -181,6 +181,10 @@ bool Evaluator::tryToCompute(const Window& to, const Expr& value) {
     elementwise(w_, value.op(), operands, to);
     return true;
   }
+  if (value.is(Op::Arange) && w_.style().rangesByCell) {
+    setCells(w_, to, [&](const Index&, const Index& j) { return fromIndex(w_, j, to.element()); });
+    return true;
+  }
   Window view = to;
   if ((!value.is(Op::Arange) && !value.is(Op::Dot) && !isGlobalLoad(value)) || !tryToView(w_, view))
     return false;

@@ -35,8 +35,7 @@ class Printer {
       if (w_.style().tightMemory) crowdMemory();
       statement(kernel_.body);
     };
-    const bool usesCube = ir::contains(kernel_.body, [](const Expr& e) { return e.is(Op::Dot); });
-    if (w_.style().inSection && !usesCube)
+    if (w_.style().inSection)
       w_.region("pto.section.vector", body);
     else
       body();
@@ -259,7 +258,16 @@ class Printer {
 
 Judged<Printed> print(const ir::Kernel& kernel, const Style& style) {
   try {
-    return Printer(kernel, style).print();
+    if (!ir::contains(kernel.body, [](const Expr& e) { return e.is(Op::Dot); }))
+      return Printer(kernel, style).print();
+    // Left alone, a newer ptoas gives the products to the cube core, which has no sub-blocks, and
+    // orders nothing between that and the vector cores. A section keeps all on one core.
+    Style own = style;
+    own.inSection = false;
+    Printed bare = Printer(kernel, own).print();
+    if (kernel.subblocks == 1 && !bare.text.contains("loc=vec")) return bare;
+    own.inSection = true;
+    return Printer(kernel, own).print();
   } catch (const Unprintable& failure) {
     return std::unexpected(Judgement{Verdict::Unsupported, "beyond-target",
                                      "this target cannot express " + failure.what});

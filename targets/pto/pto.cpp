@@ -107,7 +107,11 @@ class Pto final : public Target {
          {"all"}, 0.3, true},
         {"pto.section", "A kernel with no dot stands in a section", {"vector"}, 0.3, true},
         {"pto.views", "A subview takes its columns first, and then its rows from those",
-         {"by_axis"}, 0.5, true}};
+         {"by_axis"}, 0.5, true},
+        {"pto.columns", "A subview has whole rows, and the scalar unit reaches any fewer columns",
+         {"cells"}, 0.25, true},
+        {"pto.ranges", "The scalar unit writes a range cell by cell, in place of pto.tci",
+         {"cells"}, 0.5, true}};
     // clang-format on
     addControls(table, name());
     return table;
@@ -183,7 +187,9 @@ class Pto final : public Target {
                                                     .tightMemory = has("pto.memory") && plans,
                                                     .keepsBarriers = has("pto.barrier"),
                                                     .inSection = has("pto.section"),
-                                                    .viewsByAxis = has("pto.views")});
+                                                    .viewsByAxis = has("pto.views"),
+                                                    .viewsOfRows = has("pto.columns"),
+                                                    .rangesByCell = has("pto.ranges")});
     if (printed && !plans && !placesTiles(printed->text))
       printed->text = withTilesApart(printed->text).value_or(printed->text);
     return printed;

@@ -1,6 +1,7 @@
 #include "targets/pto/ptoas.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <sys/personality.h>
 
 #include <filesystem>
 
@@ -40,6 +41,19 @@ Judgement judgeFailure(const process::Ending& ending) {
   return {Verdict::Rejected, "declined", error.empty() ? summary : error};
 }
 
+// ptoas orders tiles by their addresses in its own memory, so one text would give other code on
+// each run. A container may forbid fixing them, and then a finding may be flaky.
+Result<process::Completed> runAtFixedAddresses(const process::Command& command,
+                                               process::Clock::duration limit,
+                                               std::string_view input) {
+  constexpr unsigned kQuery = 0xFFFFFFFF;
+  const int ours = personality(kQuery);
+  if (ours >= 0) personality(ours | ADDR_NO_RANDOMIZE);
+  Result<process::Completed> done = process::run(command, limit, input);
+  if (ours >= 0) personality(ours);
+  return done;
+}
+
 std::string probeFor(ViewOp viewOp) {
   Writer w({viewOp});
   const Tile parent = w.allocate(ElementType::F32, 2, 8);
@@ -54,9 +68,10 @@ Judged<std::string> Ptoas::compile(const std::string& source, const std::vector<
   process::Command command{{path}, {"LLVM_DISABLE_SYMBOLIZATION=1"}};
   command.arguments.insert(command.arguments.end(), flags.begin(), flags.end());
   command.arguments.emplace_back("-");
-  Result<process::Completed> done = process::run(command, limit, source);
+  Result<process::Completed> done = runAtFixedAddresses(command, limit, source);
   // A busy machine may have been the cause.
-  if (done && done->ending.cause == Cause::Timeout) done = process::run(command, limit, source);
+  if (done && done->ending.cause == Cause::Timeout)
+    done = runAtFixedAddresses(command, limit, source);
   if (!done)
     return std::unexpected(Judgement{Verdict::Unsupported, "no-process", done.error().message});
   if (!done->ending.succeeded()) return std::unexpected(judgeFailure(done->ending));
@@ -75,14 +90,14 @@ Result<Ptoas> findPtoas(const std::string& which) {
       StringRef(asked->output).split("ptoas ").second.take_until(llvm::isSpace);
 
   Ptoas ptoas{std::filesystem::absolute(*path), version.empty() ? "unknown" : version.str()};
-  std::string complaint;
+  std::string complaints;
   for (const ViewOp viewOp : {ViewOp::Subview, ViewOp::Subset}) {
     ptoas.viewOp = viewOp;
     const Judged<std::string> code = ptoas.compile(probeFor(viewOp), {}, kProbeLimit);
     if (code && code->contains("TEXPANDS")) return ptoas;
-    complaint = code ? "it wrote no C++ for them" : code.error().summary;
+    complaints += "\n  " + (code ? "it wrote no C++ for one" : code.error().summary);
   }
-  return failure("'{}' is no ptoas that reads pto.subview or pto.subset: {}", *path, complaint);
+  return failure("'{}' is no ptoas that reads pto.subview or pto.subset:{}", *path, complaints);
 }
 
 }  // namespace tilefuzz::targets::pto

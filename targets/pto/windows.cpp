@@ -66,8 +66,10 @@ bool tryToView(Writer& w, Window& window) {
   // A subset has no valid extent of its own, so only its parent's padding may follow it.
   const bool endsWell = w.style().viewOp == ViewOp::Subview || window.columns % unit == 0 ||
                         column.is(parent.columns - window.columns);
-  const bool isAligned =
-      column.multiple % unit == 0 && endsWell && fits(column, window.columns, parent.columns);
+  const bool mayNarrow =
+      !w.style().viewsOfRows || paddedWidth(parent.element, window.columns) == parent.width;
+  const bool isAligned = column.multiple % unit == 0 && endsWell && mayNarrow &&
+                         fits(column, window.columns, parent.columns);
   if (isAligned && w.style().viewsByAxis) {
     const Tile band = subview(w, parent, {}, column, parent.rows, window.columns);
     window.nearest = subview(w, band, window.rowInNearest, {}, window.rows, window.columns);
@@ -121,7 +123,9 @@ void copy(Writer& w, Window to, Window from) {
 
 Window transpose(Writer& w, const Window& window) {
   const Tile from = tileOf(w, window);
-  const Tile scratch = w.allocate(from.element, from.rows, from.columns);
+  // The instruction lays whole boxes out in it.
+  const int64_t box = byteSize(from.element) == 1 ? 32 : 16;
+  const Tile scratch = w.allocate(from.element, roundUp(from.rows, box), from.width);
   const Tile result = w.allocate(from.element, from.columns, from.rows);
   w.instruction("ttrans", {from, scratch}, result);
   return result;

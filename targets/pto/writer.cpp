@@ -162,7 +162,7 @@ void Writer::instruction(std::string_view name, const std::vector<Tile>& inputs,
 std::string Writer::module(std::string_view signature) const {
   std::string text;
   for (const auto& [alias, type] : aliases_) text += fmt::format("{} = {}\n", alias, type);
-  text += fmt::format("module {{\n  func.func {} {{\n", signature);
+  text += fmt::format("module {{\n  func.func {} attributes {{pto.entry}} {{\n", signature);
   for (const auto* lines : {&top_, &body_})
     for (const std::string& each : *lines) text += fmt::format("    {}\n", each);
   return text + "    return\n  }\n}\n";

@@ -30,6 +30,8 @@ struct Style {
   bool keepsBarriers = false;
   bool inSection = false;
   bool viewsByAxis = false;
+  bool viewsOfRows = false;
+  bool rangesByCell = false;
 };
 
 struct Scalar {
