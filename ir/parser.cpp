@@ -10,6 +10,10 @@
 namespace tilefuzz::ir {
 namespace {
 
+// A tree takes up to 200 times the memory of its text.
+constexpr size_t kMaxMebibytes = 8;
+constexpr size_t kMaxMembers = 1024;
+
 // Reads all that stands outside bodies: records, signatures, inputs and the launch.
 class KernelParser {
  public:
@@ -45,6 +49,8 @@ class KernelParser {
     const Token& name = tokens_.expectName(what);
     if (std::ranges::count(earlier, name.text) != 0)
       throw SyntaxError{name.location, fmt::format("'{}' is declared twice", name.text)};
+    if (earlier.size() == kMaxMembers)
+      throw SyntaxError{name.location, fmt::format("this list has over {} names", kMaxMembers)};
     earlier.push_back(name.text);
     tokens_.expect(":");
     return std::string(name.text);
@@ -254,6 +260,9 @@ class KernelParser {
 }  // namespace
 
 Result<Kernel> parse(const Source& source) {
+  if (source.text.size() > kMaxMebibytes << 20)
+    return failure("{}: error: a program may have {} MiB; give large inputs as file(\"x.npy\")",
+                   source.name, kMaxMebibytes);
   try {
     Kernel kernel = KernelParser(source.text).parse();
     if (const std::optional<Problem> problem = verify(kernel))

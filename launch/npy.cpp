@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "diagnostic/capped_file.h"
 #include "diagnostic/file.h"
 
 namespace tilefuzz::launch {
@@ -19,6 +20,7 @@ using llvm::StringRef;
 
 constexpr StringRef kMagic = "\x93NUMPY";
 constexpr size_t kDataAlignment = 64;
+constexpr int64_t kMostMebibytes = 1024;
 
 // The dtype as a header spells it, in little-endian order.
 std::string descriptionOf(ElementType type) {
@@ -131,7 +133,7 @@ Result<Buffer> parseNpy(StringRef file) {
 }  // namespace
 
 Result<Buffer> readNpy(const std::string& path) {
-  const Result<std::string> file = readFile(path);
+  const Result<std::string> file = readAtMost(path, kMostMebibytes, "an array");
   if (!file) return std::unexpected(file.error());
   Result<Buffer> buffer = parseNpy(*file);
   if (!buffer) return failure("cannot read {}: {}", path, buffer.error().message);

@@ -107,7 +107,9 @@ class OperandParser {
    public:
     explicit Nesting(OperandParser& parser) : depth_(parser.depth_) {
       if (++depth_ > kMaxDepth)
-        throw SyntaxError{parser.lexer_.peek().location, "this operand is nested too deeply"};
+        throw SyntaxError{
+            parser.lexer_.peek().location,
+            fmt::format("this operand is nested too deeply; the limit is {}", kMaxDepth)};
     }
     ~Nesting() { --depth_; }
 

@@ -1,7 +1,7 @@
 #include "targets/options.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/xxhash.h>
 
 #include <algorithm>
@@ -39,8 +39,11 @@ Result<void> checkOptions(const Options& options, std::string_view target,
       for (const OptionInfo& each : table) known.push_back(each.key);
       return unknownName("option", key, known);
     }
+    const bool isFamily = info->key.ends_with('.');
+    if (isFamily && !value.empty() && std::ranges::all_of(value, llvm::isDigit)) continue;
     if (info->closed && std::ranges::count(info->values, value) == 0)
-      return failure("{} takes one of {}, not '{}'", key, fmt::join(info->values, ", "), value);
+      return failure("{} takes {}one of {}, not '{}'", key, isFamily ? "a number or " : "",
+                     fmt::join(info->values, ", "), value);
   }
   return {};
 }

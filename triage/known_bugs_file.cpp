@@ -1,6 +1,7 @@
 // Reads a file of known bugs.
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "diagnostic/unknown_name.h"
 #include "targets/external/fields.h"
@@ -74,8 +75,8 @@ Result<KnownBug> readBug(const json::Value& value) {
 }  // namespace
 
 Result<KnownBugs> parseKnownBugs(const Source& source) {
-  llvm::Expected<json::Value> value = json::parse(source.text);
-  if (!value) return failure("{} is not JSON: {}", source.name, llvm::toString(value.takeError()));
+  const Result<json::Value> value = parseJson(source.text);
+  if (!value) return failure("{} is not JSON: {}", source.name, value.error().message);
   const json::Object* top = value->getAsObject();
   const json::Array* list = top != nullptr ? top->getArray("bugs") : nullptr;
   if (list == nullptr) return failure("{} has no list of 'bugs'", source.name);
@@ -84,9 +85,10 @@ Result<KnownBugs> parseKnownBugs(const Source& source) {
                    *top->getInteger("format"), kFormatVersion);
 
   KnownBugs result{source.name};
+  std::set<std::string> names;
   for (const json::Value& entry : *list) {
     Result<KnownBug> bug = readBug(entry);
-    if (bug && std::ranges::count(result.bugs, bug->name, &KnownBug::name) > 0)
+    if (bug && !names.insert(bug->name).second)
       bug = failure("another has the name '{}'", bug->name);
     if (!bug)
       return failure("{}: bug {}: {}", source.name, result.bugs.size() + 1, bug.error().message);

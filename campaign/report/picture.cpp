@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "campaign/report/text.h"
+#include "diagnostic/json.h"
 
 namespace tilefuzz::campaign::report {
 namespace {
@@ -34,11 +35,8 @@ struct WrongCells {
 };
 
 std::optional<WrongCells> parse(const std::string& text) {
-  llvm::Expected<json::Value> value = json::parse(text);
-  if (!value) {
-    llvm::consumeError(value.takeError());
-    return std::nullopt;
-  }
+  const Result<json::Value> value = parseJson(text);
+  if (!value) return std::nullopt;
   WrongCells result;
   json::Path::Root root;
   json::ObjectMapper mapper(*value, root);

@@ -169,7 +169,8 @@ class Parser {
 
   // Reads up to the line that closes it.
   Region region(const Line& opener, Scope scope, std::vector<ValueId> arguments) {
-    if (scopes_.size() > kMostNesting) fail(opener, "regions are nested too deeply");
+    if (scopes_.size() > kMostNesting)
+      fail(opener, fmt::format("regions are nested too deeply; the limit is {}", kMostNesting));
     scopes_.push_back(std::move(scope));
     Region blocks = {{.arguments = std::move(arguments)}};
     while (next_ == lines_.size() || !lines_[next_].closes()) {

@@ -43,7 +43,8 @@ OptionTable optionTable(const Version& /*version*/) {
   add("tl.loop_unswitching_allow_non_trivial_else", {"true"}, 0.15, "Unswitches more loops");
   add("tl.disable_warp_specialized", {"true"}, 0.2, "Adds no producer warps on sm_90");
   add("tl.disable_wgmma", {"true"}, 0.1, "Multiplies with mma on sm_90");
-  table.push_back({fmt::format("{}.tl.", kName), "Any other of TileLang's pass configs"});
+  // Those that take a text name programs and folders, which a file must not choose.
+  add("tl.", {"true", "false"}, 0, "Any other of TileLang's pass configs; it may also be a number");
   return table;
 }
 

@@ -19,6 +19,13 @@ TEST(Source, ErrorsPointAtTheirPlace) {
   EXPECT_EQ(source.line(9), "");
 }
 
+TEST(Source, ErrorsQuoteOnlyPartOfAVeryLongLine) {
+  const Source source{"a.tile", std::string(5000, 'a') + "?" + std::string(5000, 'b')};
+  EXPECT_EQ(source.errorAt({1, 5001}, "bad").message,
+            "a.tile:1:5001: error: bad\n" + std::string(200, 'a') + "?" + std::string(199, 'b') +
+                "\n" + std::string(200, ' ') + "^");
+}
+
 TEST(Source, ReadsTextAsEditorsSaveIt) {
   const std::string path = testing::TempDir() + "tilefuzz source test.txt";
   for (const std::string& bytes :

@@ -144,7 +144,8 @@ class RoutineDecoder {
       if (std::holds_alternative<ptx::ScopeBegin>(statement)) open.push_back(count++);
       if (std::holds_alternative<ptx::ScopeEnd>(statement)) open.pop_back();
       if (open.size() > kMaxScopeDepth)
-        refuseUnknown(function_.location, "braces that are nested so deeply");
+        refuseUnknown(function_.location,
+                      fmt::format("braces that are nested more than {} deep", kMaxScopeDepth));
     }
   }
 
