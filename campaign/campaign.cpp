@@ -73,10 +73,11 @@ class Campaign {
     if (!summary_.interrupted) backlog().close();
     summary_.distinctPrograms = store_.distinctPrograms();
     if (night().sharding.isMerged()) summary_.strays = clerk_.writeStrays();
-    checkpoint(/*finished=*/!summary_.interrupted);
-    summary_.unreduced = std::ssize(backlog().waiting(Need::Suspect));
+    checkpoint();
     if (summary_.interrupted) summary_.findings = clerk_.showUnreduced();
     for (const Finding& finding : summary_.findings) folder_.writeOthers(finding);
+    // Last of all, since the next night takes a finished one's findings as told.
+    if (!summary_.interrupted) store_.commit(night().seconds, /*finished=*/true);
     return summary_;
   }
 
@@ -117,8 +118,8 @@ class Campaign {
     return judge;
   }
 
-  void checkpoint(bool finished = false) {
-    store_.commit(nightSeconds(), finished);
+  void checkpoint() {
+    store_.commit(nightSeconds());
     summary_.night = night();
     summary_.seconds = stopwatch_.seconds();
     summary_.tally = store_.tally();

@@ -40,7 +40,8 @@ void Clerk::replayed(Finding finding, const Answer& answer) {
     finding.state = State::Fixed;
     const int64_t position = -1 - std::stoll(finding.id, nullptr, 16);
     backlog_.add({.place = {store_.night().number, position}, .failure = *answer.failure});
-  } else if (verdict == Verdict::Match) {
+  } else if (verdict == Verdict::Match ||
+             (verdict == Verdict::Rejected && finding.repro.verdict == Verdict::CompilerCrash)) {
     finding.state = State::Fixed;
   }
   unreplayed_.erase(finding.id);

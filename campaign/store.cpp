@@ -132,7 +132,8 @@ bool Store::matchedOnEarlierNight(int64_t position, uint64_t hash) {
   return database_
       .integer(
           "SELECT 1 FROM nights CROSS JOIN programs ON night = number "
-          "WHERE number < ? AND target = ? AND position = ? AND hash = ? AND verdict = 'match'",
+          "WHERE number < ?1 AND target = ? AND position = ? AND hash = ? AND verdict = 'match' "
+          "AND options IS (SELECT options FROM nights WHERE number = ?1)",
           {night_.number, night_.target.name, position, asStored(hash)})
       .has_value();
 }
@@ -176,8 +177,7 @@ std::vector<Filing> Store::filings() {
   database_.run(
       "SELECT signature, traits, position, finding FROM failures WHERE night = ? AND filed",
       {night_.number}, [&](Row& row) {
-        filings.push_back({row.text(), splitWords(row.text()),
-                           row.integer(), row.text()});
+        filings.push_back({row.text(), splitWords(row.text()), row.integer(), row.text()});
       });
   return filings;
 }

@@ -46,6 +46,9 @@ Failure reproOf(const Case& failing, const triage::Blame& blame, triage::Judge& 
 // A known bug's cure is the cheapest blame, and shows what else is wrong with the program.
 Failure diagnose(const Case& failing, const std::vector<triage::KnownBug>& cures,
                  triage::Judge& judge) {
+  // Blame places a crash by the stages that work, and so would place one that never recurs.
+  if (failing.outcome.opinions.empty() && judge.compile(failing.kernel))
+    return failureOf(failing, {std::string(triage::kUnrepeatable)});
   const auto [bug, remaining] = triage::treat(judge, failing, cures);
   if (remaining) return failureOf(*remaining, triage::locate(judge, *remaining));
   Failure failure = failureOf(failing, bug != nullptr && bug->blames.size() == 1

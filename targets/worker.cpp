@@ -72,7 +72,10 @@ std::expected<std::string, Ending> askWithin(process::Child& child, std::string_
 }  // namespace
 
 bool wasKilled(const Ending& ending) {
-  return ending.cause == Ending::Cause::Signal && ending.code == SIGKILL;
+  // Under a limit on its address space, a process that is short of memory ends itself.
+  return (ending.cause == Ending::Cause::Signal && ending.code == SIGKILL) ||
+         ending.log.contains("LLVM ERROR: out of memory") ||
+         ending.log.contains("instance of 'std::bad_alloc'");
 }
 
 Worker::Worker(Service service)

@@ -1,8 +1,10 @@
 #include <csignal>
+#include <fstream>
 
 #include "campaign/database.h"
 #include "campaign/folder.h"
 #include "diagnostic/file.h"
+#include "targets/worker.h"
 #include "tests/campaign/fixture.h"
 
 namespace tilefuzz::campaign {
@@ -87,6 +89,35 @@ TEST_F(Campaign, ARejectionIsAFindingOnlyIfTheProgramOnceMatched) {
   const Summary third = night(always(Rejected));
   EXPECT_EQ(third.news(), 1);
   EXPECT_EQ(third.findings.at(0).repro.verdict, Rejected);
+}
+
+TEST_F(Campaign, ARejectionUnderOtherOptionsIsNoFinding) {
+  plan.count = 3;
+  night(always(Match));
+  plan.setup.options = {{"arch", "sm_75"}};
+  EXPECT_EQ(night(always(Rejected)).news(), 0);
+}
+
+TEST_F(Campaign, ACrashThatBecomesARejectionIsFixed) {
+  plan.count = 1;
+  night(always(CompilerCrash));
+  EXPECT_EQ(night(always(Rejected)).findings.at(0).state, State::Fixed);
+}
+
+TEST_F(Campaign, ANightWhoseFilesCannotBeWrittenIsNotFinished) {
+  plan.reduce = false;
+  const std::string others = plan.folder + "/findings/" + findingId("scripted", "a") + "/others";
+  const Observer obstruct{[&](const Summary& summary) {
+    if (!summary.findings.empty()) std::ofstream{others};
+  }};
+  EXPECT_THAT(tryNight(brokenIn("a", Race), obstruct).error().message, HasSubstr("others"));
+  fs::remove(others);
+  EXPECT_EQ(night(brokenIn("a", Race)).news(), 1);
+}
+
+TEST(Worker, ThatCannotAllocateHasNotCrashed) {
+  targets::Worker worker([](std::string_view) -> std::string { throw std::bad_alloc(); });
+  EXPECT_EQ(worker.ask("", std::chrono::minutes(1)).error().verdict, Unsupported);
 }
 
 TEST_F(Campaign, CountsACrashOfItsOwnWorkerAndKeepsAnExample) {
