@@ -1,9 +1,11 @@
 #include "campaign/pool.h"
 
 #include <llvm/ADT/StringRef.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cassert>
+#include <fstream>
 
 #include "campaign/abort.h"
 #include "campaign/desk.h"
@@ -18,16 +20,36 @@ using namespace std::chrono_literals;
 // Each stage has a limit of its own, far below this. So only a bug of ours reaches it.
 constexpr auto kJobLimit = 60min;
 
-using Reply = Result<std::vector<Answer>>;
+// Z3 keeps more memory with each hard query. A worker's compiler starts as a copy of it, so this
+// counts twice.
+constexpr int64_t kMostGrowthBytes = 64 << 20;
+
+// What is resident and not backed by a file.
+int64_t ownBytes() {
+  int64_t size = 0;
+  int64_t resident = 0;
+  int64_t ofFiles = 0;
+  std::ifstream("/proc/self/statm") >> size >> resident >> ofFiles;
+  return (resident - ofFiles) * getpagesize();
+}
+
+struct Reply {
+  Result<std::vector<Answer>> answers;
+  bool retires = false;  // It has answered all its jobs, and is to be replaced.
+};
 
 int serve(process::Channel& channel, Result<triage::Judge> judge,
           const triage::Batching& batching) {
   std::optional<Desk> desk;
   if (judge) desk.emplace(*judge, batching);
-  while (const std::optional<std::string> request = channel.receive())
-    channel.send(
-        process::encode(desk ? desk->handle(process::decode<Desk::Request>(*request).value())
-                             : Reply(std::unexpected(judge.error()))));
+  const int64_t mostBytes = ownBytes() + kMostGrowthBytes;
+  while (const std::optional<std::string> message = channel.receive()) {
+    auto request = process::decode<Desk::Request>(*message).value();
+    const bool retires = ownBytes() > mostBytes;
+    request.clear |= retires;
+    channel.send(process::encode(
+        Reply{desk ? desk->handle(request) : std::unexpected(judge.error()), retires}));
+  }
   return 0;
 }
 
@@ -118,8 +140,10 @@ void Pool::receive(Worker& worker) {
   worker.asked = false;
   std::vector<Answer> answers;
   if (message) {
-    answers = orAbort(process::decode<Reply>(*message).value());
+    Reply reply = process::decode<Reply>(*message).value();
+    answers = orAbort(std::move(reply.answers));
     worker.sent -= answers.size();
+    if (reply.retires) worker.stop();
   } else {
     // Of several jobs any may be the cause, so each is tried again alone.
     Entry& first = worker.entries.front();

@@ -1,5 +1,4 @@
 #include <csignal>
-#include <fstream>
 
 #include "campaign/database.h"
 #include "campaign/folder.h"
@@ -106,13 +105,26 @@ TEST_F(Campaign, ACrashThatBecomesARejectionIsFixed) {
 
 TEST_F(Campaign, ANightWhoseFilesCannotBeWrittenIsNotFinished) {
   plan.reduce = false;
-  const std::string others = plan.folder + "/findings/" + findingId("scripted", "a") + "/others";
+  const std::string findings = plan.folder + "/findings";
   const Observer obstruct{[&](const Summary& summary) {
-    if (!summary.findings.empty()) std::ofstream{others};
+    if (summary.programs() < plan.count || summary.findings.empty()) return;
+    fs::remove_all(findings);
+    EXPECT_TRUE(writeFile(findings, "in the way"));
   }};
-  EXPECT_THAT(tryNight(brokenIn("a", Race), obstruct).error().message, HasSubstr("others"));
-  fs::remove(others);
+  ASSERT_FALSE(tryNight(brokenIn("a", Race), obstruct));
+  fs::remove(findings);
   EXPECT_EQ(night(brokenIn("a", Race)).news(), 1);
+}
+
+TEST_F(Campaign, ReplacesAWorkerThatHasGrown) {
+  plan.jobs = 1;
+  plan.count = 48;
+  const Script leaky = [](auto&, auto&) {
+    static std::vector<std::string> leaked;
+    leaked.emplace_back(8 << 20, 'x');
+    return leaked.size() > 30 ? CompilerCrash : Match;
+  };
+  EXPECT_EQ(night(leaky).tally.count(topic::kVerdicts, "match"), 48);
 }
 
 TEST(Worker, ThatCannotAllocateHasNotCrashed) {
