@@ -25,7 +25,9 @@ class Faults {
   Faults() = default;
   explicit Faults(std::vector<std::string> names) : names_(std::move(names)) {}
 
-  [[nodiscard]] bool has(const Fault& fault) const {
+  // Put it first in its `&&` or `||`. Or the operands before it would give coverage a branch that a
+  // compiler with that bug does not have.
+  [[nodiscard, gnu::no_profile_instrument_function]] bool has(const Fault& fault) const {
     return std::ranges::find(names_, fault.name) != names_.end();
   }
 

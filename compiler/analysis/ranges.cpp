@@ -141,7 +141,7 @@ std::optional<Range> Ranges::computeDivision(Op op, Range a, Range b) const {
   if (b.low <= 0) return std::nullopt;
   if (op == Op::FloorMod) return below(b.high);
   if (op == Op::Rem) {
-    const bool negative = a.low < 0 && !faults_.has(kRemainderNeverNegative);
+    const bool negative = !faults_.has(kRemainderNeverNegative) && a.low < 0;
     return Range{negative ? 1 - b.high : 0, std::clamp<Integer>(a.high, 0, b.high - 1)};
   }
   if (op == Op::FloorDiv && a.low < 0) return std::nullopt;
@@ -170,7 +170,7 @@ void Ranges::assume(const Expr& condition, bool holds) {
   if (condition.is(Op::Not)) return assume(condition[0], !holds);
   const bool conjunction = condition.is(Op::And) || condition.is(Op::LogicalAnd);
   const bool disjunction = condition.is(Op::Or) || condition.is(Op::LogicalOr);
-  if (conjunction ? holds || faults_.has(kElseDeniesBothConjuncts) : disjunction && !holds) {
+  if (conjunction ? faults_.has(kElseDeniesBothConjuncts) || holds : disjunction && !holds) {
     assume(condition[0], holds);
     return assume(condition[1], holds);
   }

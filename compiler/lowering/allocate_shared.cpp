@@ -73,7 +73,7 @@ class Liveness {
     if (!statement.is(Op::Block) && !statement.hint(HintKind::Uniform)) return noteUses(statement);
     for (const Node& operand : statement.operands())
       if (operand.isStatement()) walk(operand);
-    if (statement.is(Op::Block) || statement.is(Op::If) || faults_.has(kIgnoresBackEdge)) return;
+    if (faults_.has(kIgnoresBackEdge) || statement.is(Op::Block) || statement.is(Op::If)) return;
     for (auto& [buffer, lifetime] : lifetimes_)
       if (lifetime.last >= start && declaredAt_.at(buffer) < start)
         lifetime = {std::min(lifetime.first, start), now_};

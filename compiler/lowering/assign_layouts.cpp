@@ -69,8 +69,8 @@ class CheapestLayouts : public LayoutPropagation {
 
   [[nodiscard]] bool canStay(const Expr& tile, const Layout& wanted) const override {
     const Layout& layout = tile.type().layout;
-    if (isAtomic(tile.op()) && copyMask(layout, threads()) != 0 &&
-        !faults_.has(kAtomicStaysInOwner))
+    if (!faults_.has(kAtomicStaysInOwner) && isAtomic(tile.op()) &&
+        copyMask(layout, threads()) != 0)
       return false;
     if (faults_.has(kComparesAxesOnly))
       return std::ranges::equal(layout.threadBits, wanted.threadBits, {}, &CoordinateBit::axis,

@@ -67,7 +67,7 @@ Expr fused(const Expr& sum, const Faults& faults) {
   for (const size_t side : {1, 0}) {
     const Expr& product = sum[side];
     const Expr& other = sum[1 - side];
-    if (product.is(Op::Mma) && (product[0].is(Op::Broadcast) || faults.has(kFusesTwice)) &&
+    if (product.is(Op::Mma) && (faults.has(kFusesTwice) || product[0].is(Op::Broadcast)) &&
         other.shape() == product.shape())
       return product.withOperand(0, other);
   }

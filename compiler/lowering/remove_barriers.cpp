@@ -90,7 +90,7 @@ class Analysis {
 
  private:
   [[nodiscard]] bool conflict(const Access& earlier, const Access& later) const {
-    if (!later.starts || (!earlier.writes && (!later.writes || faults_.has(kIgnoresOverwrite))))
+    if (!later.starts || (!earlier.writes && (faults_.has(kIgnoresOverwrite) || !later.writes)))
       return false;
     if (faults_.has(kIgnoresGlobal) && later.place->type().isGlobal()) return false;
     const Variable& a = places_.bufferOf(*earlier.place);
@@ -130,7 +130,7 @@ class Analysis {
     if (a.node->hint(HintKind::Matrix) || b.node->hint(HintKind::Matrix)) return false;
     const Layout& layout = a.node->attributes().layout;
     return copyMask(layout, threads_) == 0 &&
-           (layout == b.node->attributes().layout || faults_.has(kIgnoresLayout));
+           (faults_.has(kIgnoresLayout) || layout == b.node->attributes().layout);
   }
 
   int threads_;

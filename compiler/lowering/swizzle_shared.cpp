@@ -45,7 +45,7 @@ Layout swizzleFor(const Type& type, const Faults& faults) {
   if (rowBytes < 2 * kVectorBytes || rowBytes % kVectorBytes != 0) return {};
   const auto chunks = static_cast<uint64_t>(std::min(rowBytes, kBankBytes) / kVectorBytes);
   const auto phases = static_cast<int>(std::bit_floor(chunks));
-  if (rowBytes % (phases * kVectorBytes) != 0 && !faults.has(kRaggedRows)) return {};
+  if (!faults.has(kRaggedRows) && rowBytes % (phases * kVectorBytes) != 0) return {};
   return {.rowsPerPhase = static_cast<int>(std::max<int64_t>(1, kBankBytes / rowBytes)),
           .phases = phases};
 }

@@ -105,7 +105,7 @@ class Vectorizer {
     for (const Node& operand : node.operands())
       if (operand.type().isPlace()) width = std::min(width, alignedRun(operand));
     const size_t mask = node.is(Op::MaskedLoad) ? 1 : 2;
-    if (mask < node.size() && !faults_.has(kIgnoresMask))
+    if (!faults_.has(kIgnoresMask) && mask < node.size())
       width = std::min(width, equalRun(node[mask]));
     return width > 1 ? node.withHint({HintKind::Vector, width}) : node;
   }
@@ -124,7 +124,7 @@ class Vectorizer {
     if (!faults_.has(kIgnoresOffset) || last.offset.integer()) limitBy(last.offset);
     for (const Cells::Axis& axis : std::span(cells.axes).first(cells.axes.size() - 1)) {
       limitBy(times(axis.offset, axis.stride));
-      if (axis.placeAxis >= 0 && !faults_.has(kIgnoresStride)) limitBy(axis.stride);
+      if (!faults_.has(kIgnoresStride) && axis.placeAxis >= 0) limitBy(axis.stride);
     }
     return width;
   }

@@ -49,7 +49,7 @@ bool isCandidate(const Node& node, const Faults& faults) {
   if (std::ranges::any_of(place.operands(), [](const Node& part) { return part.is(Op::Thread); }))
     return false;
   if (!node[1].is(Op::Ref)) return node[1].is(Op::Literal);
-  return node[1].variable().role() == Role::Parameter || faults.has(kAggregateVaryingAddend);
+  return faults.has(kAggregateVaryingAddend) || node[1].variable().role() == Role::Parameter;
 }
 
 Expr aggregate(const Expr& atomic, bool needsResult, Splitter& splitter, const Faults& faults) {

@@ -93,7 +93,7 @@ class Eliminator {
         operands[i] = isTarget ? walkOperands(operands[i], position) : walk(operands[i], position);
         continue;
       }
-      if (statement.is(Op::For) && !faults_.has(kReuseAcrossBackEdge)) forget(statement);
+      if (!faults_.has(kReuseAcrossBackEdge) && statement.is(Op::For)) forget(statement);
       if (!mergesLoads) forget(statement);
       operands[i] = walkBlock(operands[i]);
     }
@@ -110,7 +110,7 @@ class Eliminator {
 
   [[nodiscard]] bool match(const Expr& a, const Expr& b) const {
     if (a.op() != b.op()) return false;
-    return a == b || (a.info().rule == Rule::Order && faults_.has(kMatchIgnoresLiteral) &&
+    return a == b || (faults_.has(kMatchIgnoresLiteral) && a.info().rule == Rule::Order &&
                       a[0] == b[0] && a[1].is(Op::Literal) && b[1].is(Op::Literal));
   }
 

@@ -101,7 +101,7 @@ class Folder {
   [[nodiscard]] std::optional<Integer> foldDivision(Op op, Integer a, Integer b) const {
     const bool inexact = a % b != 0;
     const bool negative = (a < 0) != (b < 0);
-    const bool roundsDown = inexact && negative && !faults_.has(kFoldFloorTruncates);
+    const bool roundsDown = !faults_.has(kFoldFloorTruncates) && inexact && negative;
     switch (op) {
       case Op::Div: return a / b;
       case Op::Rem: return a % b;

@@ -76,7 +76,7 @@ class Inliner {
   [[nodiscard]] bool isCheap(const Expr& value) const {
     if (sizeOf(value) > kMaxCheapSize) return false;
     if (value.holdsTile()) return value.type().isTile() && !contains(value, isCostlyOnTiles);
-    return !writesMemory(value) || faults_.has(kReplayEffectfulLet);
+    return faults_.has(kReplayEffectfulLet) || !writesMemory(value);
   }
 
   // Whether the expression gives the same at each use as where it is bound.

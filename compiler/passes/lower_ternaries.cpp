@@ -58,9 +58,9 @@ class Lowering {
 
   Expr lower(const Choice& choice) {
     const auto& [condition, then, otherwise] = choice;
-    if (needsBranch(then) || needsBranch(otherwise) || faults_.has(kBranchEveryTernary))
+    if (faults_.has(kBranchEveryTernary) || needsBranch(then) || needsBranch(otherwise))
       return splitter_.branch(choice);
-    const bool masks = (loads(then) || loads(otherwise)) && !faults_.has(kEagerTernary);
+    const bool masks = !faults_.has(kEagerTernary) && (loads(then) || loads(otherwise));
     if (!masks) return {Op::Select, {condition, speculate(then), speculate(otherwise)}};
 
     const Expr taken = isAtom(condition) ? condition : splitter_.bind("taken", condition);

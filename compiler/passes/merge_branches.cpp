@@ -75,7 +75,7 @@ class BranchMerger {
   [[nodiscard]] bool canMerge(const Stmt& first, const Stmt& second) const {
     if (!first.is(Op::If) || !second.is(Op::If) || first[0] != second[0]) return false;
     if (footprints_.reads(first[0]).intersects(footprints_.writes(first))) return false;
-    return uniformity_.isUniform(first[0]) || faults_.has(kMergeDivergentNeighbours) ||
+    return faults_.has(kMergeDivergentNeighbours) || uniformity_.isUniform(first[0]) ||
            (!writesSharedOf(first, second) && !writesSharedOf(second, first));
   }
 
@@ -92,7 +92,7 @@ class BranchMerger {
   [[nodiscard]] Expr valueAfter(const Stmt& side, const Expr& variable) const {
     if (side.size() == 0) return variable;
     const Stmt& assignment = side[0];
-    if (assignment.is(Op::Assign) || faults_.has(kSelectDropsCombiner)) return assignment[1];
+    if (faults_.has(kSelectDropsCombiner) || assignment.is(Op::Assign)) return assignment[1];
     return {assignment.attributes().combiner, assignment.operands()};
   }
 

@@ -71,7 +71,7 @@ class Sweeper {
     const Variable& variable = baseOf(statement[0]);
     if (!live.contains(variable) && !writesMemory(statement)) return {};
     use(statement, live);
-    const bool whole = statement[0].is(Op::Ref) || faults_.has(kPartialAssignmentKills);
+    const bool whole = faults_.has(kPartialAssignmentKills) || statement[0].is(Op::Ref);
     if (statement.is(Op::Assign) && whole && !uses(statement[1], variable)) live.erase(variable);
     return statement;
   }
@@ -82,10 +82,10 @@ class Sweeper {
       VariableSet otherwise = live;
       operands[1] = sweep(control[1], live);
       operands[2] = sweep(control[2], otherwise);
-      if (control[2].size() != 0 || !faults_.has(kLivenessForgetsElse)) live.insert(otherwise);
+      if (!faults_.has(kLivenessForgetsElse) || control[2].size() != 0) live.insert(otherwise);
     } else {
       VariableSet inside = live;
-      const bool skips = control.is(Op::For) && faults_.has(kLivenessSkipsBackEdge);
+      const bool skips = faults_.has(kLivenessSkipsBackEdge) && control.is(Op::For);
       if (!skips) inside.insert(footprints_.reads(control));
       operands.back() = sweep(operands.back(), inside);
       live.insert(inside);

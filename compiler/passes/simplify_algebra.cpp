@@ -185,10 +185,10 @@ class Simplifier {
       return *offset + *outer < 0 ? with(Op::Sub, -*offset - *outer)
                                   : with(Op::Add, *offset + *outer);
     // The rest need the sum to be exact, and an unsigned one wraps.
-    if (isComparison(node) && (isSigned(x.element()) || faults_.has(kMoveOffsetAcrossUnsigned)))
+    if (isComparison(node) && (faults_.has(kMoveOffsetAcrossUnsigned) || isSigned(x.element())))
       return with(node.op(), c - *offset);
     const bool periodic =
-        node.is(Op::FloorMod) || (node.is(Op::Rem) && faults_.has(kRemainderIgnoresMultiples));
+        node.is(Op::FloorMod) || (faults_.has(kRemainderIgnoresMultiples) && node.is(Op::Rem));
     if (periodic && isSigned(x.element()) && c > 0 && *offset % c == 0) return with(node.op(), c);
     return std::nullopt;
   }
@@ -196,7 +196,7 @@ class Simplifier {
   [[nodiscard]] Simpler ofPowerOfTwo(const Expr& node, Integer c) const {
     if (c <= 0 || (c & (c - 1)) != 0) return std::nullopt;
     const bool floors = isUnsigned(node.element());
-    if (node.is(Op::FloorDiv) || (node.is(Op::Div) && (floors || faults_.has(kDivideByShifting))))
+    if (node.is(Op::FloorDiv) || (node.is(Op::Div) && (faults_.has(kDivideByShifting) || floors)))
       return Expr(Op::Shr, {node[0], i32(std::countr_zero(static_cast<uint64_t>(c)))});
     if (node.is(Op::FloorMod) || (node.is(Op::Rem) && floors))
       return Expr(Op::And, {node[0], literal(c - 1, node.element())});

@@ -84,8 +84,8 @@ Kernel splitRecords(const Kernel& kernel, const Faults& faults) {
   return splitAfter(kernel, [&](const Node& node, Splitter& splitter) -> std::optional<Node> {
     if (node.is(Op::MakeRecord) && writesMemory(node)) return withBoundFields(node, splitter);
     if (choosesRecord(node)) return withBoundCondition(node, splitter);
-    if (node.is(Op::Assign) && node[0].type().isRecord() && uses(node[1], node[0].variable()) &&
-        !faults.has(kAssignFieldsInPlace))
+    if (!faults.has(kAssignFieldsInPlace) && node.is(Op::Assign) && node[0].type().isRecord() &&
+        uses(node[1], node[0].variable()))
       return node.withOperand(1, splitter.bind("next", splitter.splitOperands(node)[1]));
     return std::nullopt;
   });

@@ -10,6 +10,7 @@
 #include "ir/parser.h"
 #include "ir/printer.h"
 #include "process/encoding.h"
+#include "targets/builtin/covered.h"
 #include "targets/controls.h"
 #include "targets/worker.h"
 
@@ -22,7 +23,14 @@ struct Request {
   compiler::Options options;
   Stage stage = Stage::Ptx;
   std::optional<PassNames> only;
+  bool covers = false;  // Then the answer is the program's coverage.
 };
+
+Judged<ir::Kernel> kernelOf(const Request& request) {
+  Result<ir::Kernel> kernel = ir::parse({"program", request.program});
+  if (kernel) return std::move(*kernel);
+  return std::unexpected(Judgement{Verdict::Unsupported, "misprinted", kernel.error().message});
+}
 
 // At an earlier stage than PTX, the answer holds only that stage's text.
 Judged<Compiled> serve(const Request& request) {
@@ -32,9 +40,8 @@ Judged<Compiled> serve(const Request& request) {
     for (const std::string_view pass : compiler::passNames())
       if (std::ranges::count(*request.only, pass) == 0) options.disabled.emplace_back(pass);
   }
-  const Result<ir::Kernel> kernel = ir::parse({"program", request.program});
-  if (!kernel)
-    return std::unexpected(Judgement{Verdict::Unsupported, "misprinted", kernel.error().message});
+  const Judged<ir::Kernel> kernel = kernelOf(request);
+  if (!kernel) return std::unexpected(kernel.error());
 
   if (request.stage == Stage::Ptx) return compiler::compile(*kernel, options);
   if (request.stage == Stage::Llvm) {
@@ -47,11 +54,15 @@ Judged<Compiled> serve(const Request& request) {
   return Compiled{.ptx = ir::print(*lowered)};
 }
 
-std::string serveEncoded(std::string_view request) {
-  return process::encode(serve(process::decode<Request>(request).value()));
+std::string serveEncoded(std::string_view encoded) {
+  const Request request = process::decode<Request>(encoded).value();
+  if (!request.covers) return process::encode(serve(request));
+  const Judged<ir::Kernel> kernel = kernelOf(request);
+  return process::encode(kernel ? compiler::cover(*kernel, request.options)
+                                : std::unexpected(kernel.error()));
 }
 
-class Builtin final : public Target {
+class Builtin final : public Target, public Covered {
  public:
   explicit Builtin(std::vector<std::string> faults) : faults_(std::move(faults)) {}
 
@@ -93,12 +104,16 @@ class Builtin final : public Target {
 
   [[nodiscard]] Judged<Compiled> compile(const ir::Kernel& kernel,
                                          const PassNames& disabled) override {
-    return ask(kernel, Stage::Ptx, disabled, std::nullopt);
+    return ask<Compiled>(kernel, {.options = {.disabled = disabled}});
+  }
+
+  [[nodiscard]] Judged<compiler::Coverage> cover(const ir::Kernel& kernel) override {
+    return ask<compiler::Coverage>(kernel, {.covers = true});
   }
 
   [[nodiscard]] Judged<std::string> emit(const ir::Kernel& kernel, Stage stage,
                                          const std::optional<PassNames>& only) override {
-    Judged<Compiled> answer = ask(kernel, stage, {}, only);
+    Judged<Compiled> answer = ask<Compiled>(kernel, {.stage = stage, .only = only});
     if (!answer) return std::unexpected(answer.error());
     return std::move(answer->ptx);
   }
@@ -111,16 +126,18 @@ class Builtin final : public Target {
     return result;
   }
 
-  Judged<Compiled> ask(const ir::Kernel& kernel, Stage stage, const PassNames& disabled,
-                       const std::optional<PassNames>& only) {
+  // The kernel gives the request its program, and all options but the passes that it disables.
+  template <class Answer>
+  Judged<Answer> ask(const ir::Kernel& kernel, Request request) {
     const Controls controls = controlsOf(kernel.options, kBuiltinName, passes()).value();
-    compiler::Options options = compilerOptions(kernel.options);
-    options.disabled = controls.disabled;
-    options.disabled.insert(options.disabled.end(), disabled.begin(), disabled.end());
-    const Judged<std::string> answer = worker_.ask(
-        process::encode(Request{ir::print(kernel), options, stage, only}), controls.timeout);
+    PassNames disabled = controls.disabled;
+    llvm::append_range(disabled, request.options.disabled);
+    request.program = ir::print(kernel);
+    request.options = compilerOptions(kernel.options);
+    request.options.disabled = std::move(disabled);
+    const Judged<std::string> answer = worker_.ask(process::encode(request), controls.timeout);
     if (!answer) return std::unexpected(answer.error());
-    return process::decode<Judged<Compiled>>(*answer).value();
+    return process::decode<Judged<Answer>>(*answer).value();
   }
 
   std::vector<std::string> faults_;
