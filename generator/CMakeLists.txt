@@ -16,6 +16,7 @@ tilefuzz_library(generator
     conditions.cpp
     conversions.cpp
     cost.cpp
+    crossover.cpp
     drafts.cpp
     facts.cpp
     functions.cpp

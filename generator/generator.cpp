@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <set>
 #include <string>
 
 #include "generator/cost.h"
+#include "generator/crossover.h"
 #include "generator/drafts.h"
 #include "generator/mutations.h"
 #include "generator/parameters.h"
@@ -27,6 +29,8 @@ constexpr int kMostDrafts = 64;
 constexpr int kMostSketches = 8;
 // A mutation may not make a program costlier than this, unless it was already.
 constexpr int64_t kMostInstructions = 400;
+// What any program costs beside its instructions.
+constexpr double kFixedInstructions = 300;
 
 int64_t instructionsOf(const ir::Kernel& kernel) {
   return estimateCost(kernel.body, kernel.threads).instructions;
@@ -85,10 +89,40 @@ ir::Kernel generate(uint64_t seed, const ir::Capabilities& capabilities) {
   return generateTest(seed, capabilities).kernel;
 }
 
+std::vector<Test> generateDensest(uint64_t seed, int written, int wanted,
+                                  const ir::Capabilities& capabilities) {
+  Random random(seed);
+  std::multimap<double, ir::Kernel, std::greater<>> byDensity;
+  for (; written > 0; --written) {
+    ir::Kernel kernel = draft(random, capabilities);
+    const double density = ir::countNodes(kernel) / (kFixedInstructions + instructionsOf(kernel));
+    byDensity.emplace(density, std::move(kernel));
+  }
+  std::vector<Test> tests;
+  for (const auto& [density, kernel] : byDensity) {
+    if (std::ssize(tests) == wanted) break;
+    if (Judged<Test> test = accept(kernel, capabilities)) tests.push_back(std::move(*test));
+  }
+  return tests;
+}
+
 std::optional<Test> mutate(const ir::Kernel& kernel, uint64_t seed,
                            const ir::Capabilities& capabilities) {
   Random random(seed);
   return applyMutations(kernel, random.draw(kMutationsOfGiven), random, capabilities);
+}
+
+std::optional<Test> crossOver(const ir::Kernel& first, const ir::Kernel& second, uint64_t seed,
+                              const ir::Capabilities& capabilities) {
+  Random random(seed);
+  const int64_t mostInstructions = std::max(kMostInstructions, instructionsOf(first));
+  for (int tries = kTriesPerMutation; tries > 0; --tries) {
+    const ir::Kernel host = random.coin() ? first : excerpt(first, random);
+    const std::optional<ir::Kernel> joined = interleave(host, excerpt(second, random), random);
+    if (!joined || ir::verify(*joined) || instructionsOf(*joined) > mostInstructions) continue;
+    if (Judged<Test> test = accept(enlargeBuffers(*joined), capabilities)) return std::move(*test);
+  }
+  return std::nullopt;
 }
 
 }  // namespace tilefuzz::generator

@@ -3,11 +3,13 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 #include <string>
 #include <vector>
 
+#include "generator/cost.h"
 #include "generator/drafts.h"
 #include "generator/seeds.h"
 #include "ir/parser.h"
@@ -248,6 +250,39 @@ TEST(Mutation, StaysSoundAndWithinCapabilitiesOverManyGenerations) {
     }
     expectSound(test);
   }
+}
+
+TEST(Generator, DensestProgramsAreSoundAndHaveMoreNodesForTheirCost) {
+  const auto densityAmong = [](int written) {
+    double nodes = 0;
+    double instructions = 0;
+    for (uint64_t seed = 0; seed < 40; ++seed)
+      for (const generator::Test& test : generateDensest(seed, written, 1)) {
+        expectSound(test);
+        nodes += ir::countNodes(test.kernel);
+        instructions += estimateCost(test.kernel.body, test.kernel.threads).instructions;
+      }
+    return nodes / instructions;
+  };
+  EXPECT_GT(densityAmong(4), densityAmong(1));
+}
+
+TEST(CrossOver, GivesASoundProgramThatWritesOutputsOfBothParents) {
+  const std::vector<ir::Kernel> kernels = programs(kSeeds / 5);
+  size_t children = 0;
+  for (uint64_t seed = 1; seed < kernels.size(); ++seed) {
+    SCOPED_TRACE(seed);
+    const std::optional<generator::Test> child = crossOver(kernels[seed - 1], kernels[seed], seed);
+    if (!child) continue;
+    ++children;
+    expectSound(*child);
+    for (const ir::Kernel& parent : {kernels[seed - 1], kernels[seed]})
+      EXPECT_TRUE(std::ranges::any_of(parent.parameters, [&](const ir::Parameter& each) {
+        return each.isBuffer() && each.variable.type().access != launch::Access::In &&
+               child->kernel.findParameter(each.variable) != nullptr;
+      }));
+  }
+  EXPECT_GE(children, kernels.size() / 3);
 }
 
 }  // namespace
