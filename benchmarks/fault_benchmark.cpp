@@ -1,17 +1,21 @@
 // How long a fresh campaign takes to find each planted fault, and what it makes of it.
 //
 //   fault_benchmark [--fault NAME]... [--seeds 5] [--seed N] [--jobs N] [--time 120] [--reduce]
-//                   [--save DIR]
+//                   [--guided] [--cpu-time N] [--save DIR]
 //
-// Each row gives one fault's seconds and programs to the first failure, from each seed. A failure
-// counts only if its repro matches without the fault. The exit status is 1 if a campaign missed.
+// Each row gives one fault's seconds, CPU seconds and programs to the first failure, from each
+// seed. A failure counts only if its repro matches without the fault. The exit status is 1 if a
+// campaign missed.
 
 #include <fmt/format.h>
 #include <llvm/Support/FileSystem.h>
-#include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <boost/program_options.hpp>
+#include <fstream>
+#include <numeric>
 #include <random>
 #include <sstream>
 
@@ -35,6 +39,8 @@ struct Settings {
   int seeds = 5;
   int jobs = campaign::usableCores();
   double seconds = 120;
+  double cpuSeconds = HUGE_VAL;
+  bool guided = false;
   bool reduce = false;
   std::string folder;
 };
@@ -56,6 +62,8 @@ std::optional<Settings> parseSettings(int argc, char** argv) {
   add("seed", po::value(&settings.firstSeed), "The first seed (default: a fresh one)");
   add("jobs", po::value(&settings.jobs), "Worker processes (default: one for each core)");
   add("time", po::value(&settings.seconds), "Seconds after which it is a miss (default: 120)");
+  add("cpu-time", po::value(&settings.cpuSeconds), "CPU seconds after which it is a miss");
+  add("guided", po::bool_switch(&settings.guided), "Guide each campaign, from an empty corpus");
   add("executor", po::value(&settings.executor), "sim or gpu (default: sim)");
   add("reduce", po::bool_switch(&settings.reduce), "Reduce each finding too");
   add("save", po::value(&settings.folder), "A folder for FAULT.SEED.tile, and for its repro");
@@ -67,8 +75,8 @@ std::optional<Settings> parseSettings(int argc, char** argv) {
     fmt::print("{}", (std::ostringstream() << flags).str());
     return std::nullopt;
   }
-  if (settings.seeds < 1 || settings.jobs < 1 || settings.seconds <= 0)
-    throw std::runtime_error("--seeds, --jobs and --time must be above 0");
+  if (settings.seeds < 1 || settings.jobs < 1 || settings.seconds <= 0 || settings.cpuSeconds <= 0)
+    throw std::runtime_error("--seeds, --jobs, --time and --cpu-time must be above 0");
   if (settings.executor != "sim" && settings.executor != "gpu")
     throw std::runtime_error("--executor takes sim or gpu");
   orThrow(compiler::checkOptions({.faults = settings.faults}));
@@ -82,14 +90,44 @@ triage::Setup setupFor(const Settings& settings, std::vector<std::string> faults
           .simulator = {campaign::kStepLimit}};
 }
 
+// Of a process and all below it, those that still run included.
+double cpuSeconds(pid_t process = getpid()) {
+  constexpr int kFieldsBeforeTimes = 11;
+  std::string status;
+  std::getline(std::ifstream(fmt::format("/proc/{}/stat", process)), status);
+  std::istringstream fields(status.substr(status.rfind(')') + 1));
+  std::string skipped;
+  for (int field = 0; field < kFieldsBeforeTimes; ++field) fields >> skipped;
+  // In user and system code, for itself and for the children that it has collected.
+  std::array<double, 4> ticks{};
+  for (double& each : ticks) fields >> each;
+  double seconds = std::reduce(ticks.begin(), ticks.end()) / sysconf(_SC_CLK_TCK);
+  std::ifstream children(fmt::format("/proc/{0}/task/{0}/children", process));
+  if (!children && process == getpid()) throw std::runtime_error("/proc lists no child processes");
+  for (pid_t child = 0; children >> child;) seconds += cpuSeconds(child);
+  return seconds;
+}
+
+struct Find {
+  Finding finding;
+  double cpuSeconds = 0;  // From the campaign's start until it was blamed and filed.
+};
+
 // The earliest finding that the fault causes. A real bug may come first, so the same programs are
 // searched again for as long as only real bugs turn up.
-std::optional<Finding> find(const Settings& settings, std::string_view fault, uint64_t seed) {
+std::optional<Find> find(const Settings& settings, std::string_view fault, uint64_t seed) {
   triage::Judge faultless = orThrow(triage::makeJudge(setupFor(settings, {})));
   for (int64_t wanted = 1;; ++wanted) {
     llvm::SmallString<128> folder;
     if (const std::error_code code = llvm::sys::fs::createUniqueDirectory("tilefuzz", folder))
       throw std::system_error(code, "cannot create a temporary folder");
+    const double cpuBefore = cpuSeconds();
+    double spent = 0;
+    std::map<std::string, double> spentUntil;
+    const auto onProgress = [&](const campaign::Summary& progress) {
+      spent = cpuSeconds() - cpuBefore;
+      for (const Finding& finding : progress.findings) spentUntil.try_emplace(finding.id, spent);
+    };
     const Result<campaign::Summary> summary =
         campaign::run({.folder = folder.c_str(),
                        .setup = setupFor(settings, {std::string(fault)}),
@@ -97,28 +135,20 @@ std::optional<Finding> find(const Settings& settings, std::string_view fault, ui
                        .seconds = settings.seconds,
                        .maxFindings = wanted,
                        .jobs = settings.jobs,
-                       .reduce = false});
+                       .reduce = false,
+                       .guided = settings.guided},
+                      {onProgress, [&] { return spent > settings.cpuSeconds; }});
     std::ignore = llvm::sys::fs::remove_directories(folder);
     std::vector<Finding> findings = orThrow(summary).findings;
     std::ranges::sort(findings, {}, &Finding::firstSeconds);
     for (const Finding& finding : findings) {
       const ir::Kernel repro = orThrow(ir::parse({"repro", finding.repro.program}));
-      if (faultless.examine(repro).outcome.verdict() == Verdict::Match) return finding;
+      if (spentUntil.contains(finding.id) &&
+          faultless.examine(repro).outcome.verdict() == Verdict::Match)
+        return Find{finding, spentUntil.at(finding.id)};
     }
-    if (std::ssize(findings) < wanted) return std::nullopt;
+    if (summary->interrupted || std::ssize(findings) < wanted) return std::nullopt;
   }
-}
-
-// Of this process, and of the children that it has collected.
-double cpuSeconds() {
-  double seconds = 0;
-  for (const int who : {RUSAGE_SELF, RUSAGE_CHILDREN}) {
-    rusage usage{};
-    getrusage(who, &usage);
-    for (const timeval& time : {usage.ru_utime, usage.ru_stime})
-      seconds += time.tv_sec + time.tv_usec / 1e6;
-  }
-  return seconds;
 }
 
 struct Repro {
@@ -169,6 +199,7 @@ double median(std::vector<double> values) {
 // One entry for each campaign. A miss takes for ever, and has no repro.
 struct Figures {
   std::vector<double> seconds;
+  std::vector<double> cpuSeconds;
   std::vector<double> programs;
   std::vector<double> statements;
   std::vector<double> nodes;
@@ -177,9 +208,10 @@ struct Figures {
   std::vector<double> reduceCpuSeconds;
   int rightlyBlamed = 0;
 
-  void add(const std::optional<Finding>& finding) {
-    seconds.push_back(finding ? finding->firstSeconds : HUGE_VAL);
-    programs.push_back(finding ? finding->programs.begin()->first + 1 : HUGE_VAL);
+  void add(const std::optional<Find>& find) {
+    seconds.push_back(find ? find->finding.firstSeconds : HUGE_VAL);
+    cpuSeconds.push_back(find ? find->cpuSeconds : HUGE_VAL);
+    programs.push_back(find ? find->finding.programs.begin()->first + 1 : HUGE_VAL);
   }
 
   void add(const Repro& repro, std::string_view pass) {
@@ -199,14 +231,15 @@ void printRow(const Settings& settings, const compiler::FaultInfo& fault, Figure
   std::string misblamed;
   for (int offset = 0; offset < settings.seeds; ++offset) {
     const uint64_t seed = settings.firstSeed + offset;
-    const std::optional<Finding> finding = find(settings, fault.name, seed);
-    for (Figures* figures : {&row, &all}) figures->add(finding);
-    if (!finding) continue;
-    const Repro repro = reproOf(settings, *finding, std::string(fault.name), seed);
+    const std::optional<Find> found = find(settings, fault.name, seed);
+    for (Figures* figures : {&row, &all}) figures->add(found);
+    if (!found) continue;
+    const Repro repro = reproOf(settings, found->finding, std::string(fault.name), seed);
     for (Figures* figures : {&row, &all}) figures->add(repro, fault.pass);
     if (repro.blame != fault.pass) misblamed += " " + repro.blame;
   }
-  fmt::print("{:34} seconds {:5.1f} | programs {:5}", fault.name, fmt::join(row.seconds, " "),
+  fmt::print("{:34} seconds {:5.1f} | CPU {:5.1f} | programs {:5}", fault.name,
+             fmt::join(row.seconds, " "), fmt::join(row.cpuSeconds, " "),
              fmt::join(row.programs, " "));
   if (settings.reduce)
     fmt::print(" | statements {:2} | nodes {:3} | queries {:4}", fmt::join(row.statements, " "),
@@ -216,8 +249,10 @@ void printRow(const Settings& settings, const compiler::FaultInfo& fault, Figure
 }
 
 int measure(const Settings& settings) {
-  fmt::print("{} seeds from {}, {} workers, on {}; inf is a miss after {} s\n", settings.seeds,
-             settings.firstSeed, settings.jobs, settings.executor, settings.seconds);
+  fmt::print(
+      "{} seeds from {}, {} workers, on {}, {}; inf is a miss after {} s or {} CPU seconds\n",
+      settings.seeds, settings.firstSeed, settings.jobs, settings.executor,
+      settings.guided ? "guided" : "unguided", settings.seconds, settings.cpuSeconds);
   Figures all;
   for (const compiler::FaultInfo& fault : compiler::allFaults())
     if (settings.faults.empty() ? fault.kind == compiler::FaultKind::WrongCode
@@ -226,8 +261,9 @@ int measure(const Settings& settings) {
 
   fmt::print("\nfound in {} of {} campaigns, and rightly blamed in {}\n", all.found(),
              all.seconds.size(), all.rightlyBlamed);
-  fmt::print("median {:.1f} s and {} programs; longest {:.1f} s\n", median(all.seconds),
-             median(all.programs), std::ranges::max(all.seconds));
+  fmt::print("median {:.1f} s, {:.1f} CPU seconds and {} programs; longest {:.1f} s\n",
+             median(all.seconds), median(all.cpuSeconds), median(all.programs),
+             std::ranges::max(all.seconds));
   if (settings.reduce && all.found() > 0) {
     for (const auto& [name, values] : {std::pair("statements", &all.statements),
                                        {"nodes", &all.nodes},

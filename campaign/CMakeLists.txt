@@ -5,3 +5,4 @@ tilefuzz_library(campaign
   DEPENDS tilefuzz::generator tilefuzz::triage SQLite::SQLite3 -l:libzstd.a)
 tilefuzz_link_llvm(tilefuzz_campaign support)
 include(report/sources.cmake)
+include(guidance/sources.cmake)

@@ -9,6 +9,7 @@
 #include "campaign/abort.h"
 #include "campaign/archive.h"
 #include "campaign/clerk.h"
+#include "campaign/guidance/guide.h"
 #include "campaign/pool.h"
 #include "campaign/survey.h"
 #include "triage/describe.h"
@@ -53,6 +54,7 @@ class Campaign {
         pool_(plan.jobs, [this](int worker) { return makeJudge(worker); }, plan.batching) {
     if (plan.verdicts) std::ignore = verdicts_.emplace(*plan.verdicts).next();
     if (!survey_.hasCompiler || !night().reduces) backlog().doWithoutReductions();
+    if (plan.guided) guide_.emplace(store_);
   }
 
   Summary run() {
@@ -220,7 +222,8 @@ class Campaign {
   }
 
   bool startSearch() {
-    Task task = Search{night().seed, next_, survey_.newestChip, survey_.cures};
+    Task task = Search{night().seed, next_, survey_.newestChip, survey_.cures,
+                       guide_.transform([&](Guide& guide) { return guide.advise(next_); })};
     if (verdicts_) {
       std::optional<std::string> line = verdicts_->next();
       exhausted_ = !line;
@@ -240,12 +243,13 @@ class Campaign {
     searching_.erase(position);
     const Verdict verdict = answer.judgement.verdict;
     addVerdict(answer.tally, answer.judgement);
+    const bool matchedBefore = guide_ && guide_->learn(position, answer);
     for (const auto& [reason, count] : answer.tally.counts(topic::kUnjudged))
       if (store_.tally().count(topic::kUnjudged, reason) == 0)
         keepExample(reason, position, answer);
     store_.addProgram(position, verdict, answer.hash, answer.tally);
-    if (answer.failure &&
-        (isFinding(verdict) || store_.matchedOnEarlierNight(position, answer.hash)))
+    if (answer.failure && (isFinding(verdict) || matchedBefore ||
+                           store_.matchedOnEarlierNight(position, answer.hash)))
       backlog().add({{night().number, position}, nightSeconds(), std::move(*answer.failure)});
   }
 
@@ -253,6 +257,7 @@ class Campaign {
     Judgement judgement = answer.judgement;
     judgement.evidence.emplace_back(
         "from", verdicts_ ? answer.name
+                : guide_  ? fmt::format("program {} of a guided night", position)
                           : fmt::format("tilefuzz gen --seed {} --index {} --target {}",
                                         night().seed, position, plan_.setup.target));
     folder_.writeUnjudged(reason, triage::describe(judgement), answer.program);
@@ -266,6 +271,7 @@ class Campaign {
   Store store_;
   Clerk clerk_;
   Pool pool_;
+  std::optional<Guide> guide_;
 
   const double earlierSeconds_ = night().seconds;
   // As of the last checkpoint.

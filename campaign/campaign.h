@@ -36,6 +36,7 @@ struct Plan {
   int jobs = 1;
   bool reduce = true;
   triage::Batching batching;
+  bool guided = false;
   std::function<Result<triage::Judge>(const triage::Setup&)> makeJudge = triage::makeJudge;
 };
 

@@ -31,6 +31,7 @@ struct Night {
   triage::Setup setup;
   std::string executors;
   bool reduces = true;
+  bool guided = false;
 
   // Of the checkout that the compiler was built from, if its build names one.
   [[nodiscard]] std::string commit() const {
@@ -43,7 +44,7 @@ struct Night {
   [[nodiscard]] bool searchesLike(const Night& other) const {
     return seed == other.seed && target.name == other.target.name &&
            target.build == other.target.build && conditions == other.conditions &&
-           sharding.count == other.sharding.count;
+           sharding.count == other.sharding.count && guided == other.guided;
   }
 };
 

@@ -42,6 +42,7 @@ ALTER TABLE nights ADD options TEXT;
 ALTER TABLE nights ADD step_limit INTEGER;
 ALTER TABLE nights ADD executors TEXT;
 ALTER TABLE nights ADD reduces INTEGER DEFAULT 1;
+ALTER TABLE nights ADD guided INTEGER DEFAULT 0;
 ALTER TABLE findings ADD traits TEXT;
 ALTER TABLE findings ADD cured_by TEXT;
 ALTER TABLE findings ADD cells TEXT;
@@ -61,6 +62,9 @@ CREATE TABLE shards (
 CREATE TABLE shard_counts (
   night INTEGER, shard INTEGER, topic TEXT, name TEXT, amount INTEGER,
   PRIMARY KEY (night, shard, topic, name)) WITHOUT ROWID;
+CREATE TABLE corpus (
+  id INTEGER PRIMARY KEY, target TEXT, build TEXT, setup TEXT, night INTEGER,
+  misses INTEGER DEFAULT 0, cost INTEGER, program TEXT, features TEXT);
 
 UPDATE states SET (programs, first_seconds) = (
   SELECT sum(hits), min(found_after) FROM samples
@@ -128,7 +132,7 @@ std::optional<StoredNight> readLastNight(Database& database) {
   std::optional<StoredNight> result;
   database.run(
       "SELECT finished, number, seed, target, version, build, seconds, shards, ifnull(shard, -1), "
-      "setup, spec, faults, options, step_limit, executors, reduces "
+      "setup, spec, faults, options, step_limit, executors, reduces, guided "
       "FROM nights ORDER BY number DESC LIMIT 1",
       {}, [&](Database::Row& row) {
         result.emplace().finished = row.integer() != 0;
@@ -147,6 +151,7 @@ std::optional<StoredNight> readLastNight(Database& database) {
         night.setup.simulator.stepLimit = row.integer();
         night.executors = row.text();
         night.reduces = row.integer() != 0;
+        night.guided = row.integer() != 0;
       });
   return result;
 }
@@ -158,12 +163,12 @@ int64_t addNight(Database& database, const Night& night) {
   return database
       .integer(
           "INSERT INTO nights (seed, target, version, build, git_commit, shards, shard, setup, "
-          "spec, faults, options, step_limit, executors, reduces) VALUES "
-          "(?, ?, ?, ?, nullif(?, ''), ?, nullif(?, -1), ?, ?, ?, ?, ?, ?, ?) RETURNING number",
+          "spec, faults, options, step_limit, executors, reduces, guided) VALUES "
+          "(?, ?, ?, ?, nullif(?, ''), ?, nullif(?, -1), ?, ?, ?, ?, ?, ?, ?, ?) RETURNING number",
           {asStored(night.seed), night.target.name, night.target.version, night.target.build,
            night.commit(), night.sharding.count, night.sharding.index.value_or(-1),
            night.conditions, night.setup.target, llvm::join(night.setup.faults, " "), options,
-           night.setup.simulator.stepLimit, night.executors, int{night.reduces}})
+           night.setup.simulator.stepLimit, night.executors, int{night.reduces}, int{night.guided}})
       .value();
 }
 

@@ -42,9 +42,9 @@ Database openShard(const std::string& folder) {
 }
 
 std::string describe(const Night& night) {
-  return fmt::format("{} shards of seed {} against {} {}, build {}, on {}", night.sharding.count,
-                     night.seed, night.target.name, night.target.version, night.target.build,
-                     night.conditions);
+  return fmt::format("{} {} shards of seed {} against {} {}, build {}, on {}", night.sharding.count,
+                     night.guided ? "guided" : "unguided", night.seed, night.target.name,
+                     night.target.version, night.target.build, night.conditions);
 }
 
 // A shard need not have reduced any of tonight's failures for a finding from its earlier nights.
@@ -175,10 +175,11 @@ Merger mergeShards(const std::vector<std::string>& folders, const std::string& s
     if (!merged[index].finished) result.unfinished.push_back(index);
     writeShard(database, number, index, merged[index]);
   }
+  // Each shard has a corpus of its own, and they cover much the same.
   database.run(
-      "INSERT INTO counts SELECT night, topic, name, sum(amount) FROM shard_counts "
-      "WHERE night = ? GROUP BY topic, name",
-      {number});
+      "INSERT INTO counts SELECT night, topic, name, iif(topic = ?, max(amount), sum(amount)) "
+      "FROM shard_counts WHERE night = ? GROUP BY topic, name",
+      {topic::kCoverage, number});
   // The shards ran side by side.
   database.run(
       "UPDATE nights SET finished = 0, seconds = (SELECT max(seconds) FROM shards WHERE night = ?1)"

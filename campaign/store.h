@@ -25,6 +25,8 @@ class Store {
   [[nodiscard]] const Night& night() const { return night_; }
   // Of the night, resumes included.
   [[nodiscard]] const Tally& tally() const { return tally_; }
+  // For a table that has an owner of its own.
+  [[nodiscard]] Database& database() { return database_; }
   // `seconds` is the night's time so far.
   void commit(double seconds, bool finished = false);
 

@@ -21,7 +21,8 @@ Survey survey(const Plan& plan) {
               .sharding = plan.sharding,
               .setup = plan.setup,
               .executors = judge.executors().names(),
-              .reduces = plan.reduce};
+              .reduces = plan.reduce,
+              .guided = plan.guided};
   using enum triage::ExecutorChoice;
   if (judge.executors().simulator) night.setup.executor = judge.executors().gpu ? Both : Sim;
 
@@ -66,6 +67,7 @@ Survey surveyForMerge(const Plan& plan, const Night& shard) {
     here.reduce = night.reduces;
     if (const size_t at = shard.conditions.rfind(kInputsMark); at != std::string::npos)
       here.batching.inputs = std::strtol(&shard.conditions[at + kInputsMark.size()], nullptr, 10);
+    here.guided = night.guided;
     if (Result<Survey> found = catchAbort([&] { return survey(here); })) {
       found->night.seed = shard.seed;
       if (found->night.searchesLike(shard)) return *found;

@@ -21,6 +21,10 @@ inline constexpr std::string_view kDisagreements = "disagreements";  // By verdi
 inline constexpr std::string_view kForms = "forms";                  // Judged ones that hold it.
 inline constexpr std::string_view kPasses = "passes";                // That the pass changed.
 inline constexpr std::string_view kProofs = "proofs";  // Pipelined ones, by the result.
+inline constexpr std::string_view kOrigins =
+    "origins";  // Of a guided night, by how they were made.
+// But this one counts what the corpus holds.
+inline constexpr std::string_view kCoverage = "coverage";
 }  // namespace topic
 
 struct Timing {

@@ -2,6 +2,7 @@
 
 #include <llvm/Support/xxhash.h>
 
+#include "campaign/guidance/choice.h"
 #include "campaign/pack_format.h"
 #include "campaign/wrong_cells.h"
 #include "generator/generator.h"
@@ -93,23 +94,22 @@ Answer account(const Case& tested, std::string_view text, const std::function<Fa
 }
 
 // The text is what gets judged, so that every verdict holds for the file that a user is given.
-Source sourceOf(const Search& search, const triage::Judge& judge) {
-  return {fmt::format("program {}", search.position),
-          ir::print(programAt(search.seed, search.position, judge.target(), search.newestChip))};
+Source sourceOf(const Search& search, const Specimen& chosen) {
+  return {fmt::format("program {}", search.position), chosen.program};
 }
 
-std::variant<Draft, Answer> answer(const Search& search, const triage::Judge& judge) {
+std::variant<Draft, Answer> answer(const Search& search, triage::Judge& judge) {
   const Stopwatch generating;
-  const Source source = sourceOf(search, judge);
-  Result<ir::Kernel> kernel = ir::parse(source);
-  if (!kernel) return Answer{.judgement = unreadable(kernel.error()), .program = source.text};
-  return Draft{search, source.text, std::move(*kernel), generating.seconds()};
+  Specimen chosen = choose(search, judge);
+  Result<ir::Kernel> kernel = ir::parse(sourceOf(search, chosen));
+  if (!kernel) return Answer{.judgement = unreadable(kernel.error()), .program = chosen.program};
+  return Draft{search, std::move(chosen), std::move(*kernel), generating.seconds()};
 }
 
 Answer answer(const Build& build, triage::Judge& judge) {
   const auto* search = std::get_if<Search>(&build.program);
-  const Source source =
-      search != nullptr ? sourceOf(*search, judge) : std::get<Source>(build.program);
+  const Source source = search != nullptr ? sourceOf(*search, choose(*search, judge))
+                                          : std::get<Source>(build.program);
   const Result<ir::Kernel> parsed = ir::parse(source);
   if (!parsed) return {unreadable(parsed.error())};
   PackedCode entry{source.name, judge.withOptions(*parsed)};
@@ -191,9 +191,10 @@ std::variant<Draft, Answer> begin(const Task& task, triage::Judge& judge) {
 }
 
 Answer finish(const Draft& draft, const Case& tested, triage::Judge& judge) {
-  Answer result =
-      account(tested, draft.text, [&] { return diagnose(tested, draft.search.cures, judge); });
+  Answer result = account(tested, draft.chosen.program,
+                          [&] { return diagnose(tested, draft.search.cures, judge); });
   result.tally.addTime("generate", draft.seconds);
+  if (draft.search.advice) result.specimen = draft.chosen;
   return result;
 }
 

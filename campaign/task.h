@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "campaign/finding.h"
+#include "campaign/guidance/advice.h"
 #include "campaign/tally.h"
 #include "triage/judge.h"
 #include "triage/known_bugs.h"
@@ -27,6 +28,7 @@ struct Search {
   int64_t position = 0;
   int newestChip = executor::kNewestSimulatedChip;
   std::vector<triage::KnownBug> cures;  // To try on a failure.
+  std::optional<Advice> advice;         // In a guided night.
 };
 
 // Judge a failing program again, and blame it with care.
@@ -65,14 +67,15 @@ struct Answer {
   std::string program;  // Unless it matched.
   uint64_t hash = 0;    // Of its text.
   Tally tally;
-  std::string name;  // Of a program in a pack.
-  std::string line;  // For a pack, or for its verdicts.
+  std::optional<Specimen> specimen;  // Of a search with advice.
+  std::string name;                  // Of a program in a pack.
+  std::string line;                  // For a pack, or for its verdicts.
 };
 
 // A search whose program is yet to be judged.
 struct Draft {
   Search search;
-  std::string text;
+  Specimen chosen;
   ir::Kernel kernel;
   double seconds = 0;  // To generate it.
 };

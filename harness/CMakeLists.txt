@@ -38,3 +38,9 @@ target_compile_definitions(tilefuzz PRIVATE TILEFUZZ_VERSION="${PROJECT_VERSION}
 target_link_libraries(tilefuzz PRIVATE -l:libz.a -l:libzstd.a)
 target_link_libraries(tilefuzz PRIVATE tilefuzz::campaign Boost::program_options)
 tilefuzz_link_llvm(tilefuzz support)
+
+# Only the link asks for libFuzzer: the coverage is the one that `fuzz` uses.
+add_executable(tilefuzz-libfuzzer libfuzzer.cpp)
+target_link_options(tilefuzz-libfuzzer PRIVATE -fsanitize=fuzzer)
+target_link_libraries(tilefuzz-libfuzzer PRIVATE tilefuzz::campaign)
+tilefuzz_link_llvm(tilefuzz-libfuzzer support)

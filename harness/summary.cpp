@@ -187,6 +187,8 @@ std::string describeSummary(const Plan& plan, const Summary& summary) {
                                 rateOf(summary), summary.night.seed));
   text +=
       describeTally(summary.tally, "; examples are in " + campaign::unjudgedFolder(plan.folder));
+  line("origins:", listed(summary.tally.counts(topic::kOrigins)));
+  line("coverage:", listed(summary.tally.counts(topic::kCoverage)));
   line("time:", describeTimes(summary));
   line("findings:", describeFindings(summary));
   line("known:", describeKnownBugs(summary));
@@ -216,6 +218,9 @@ json::Object jsonOf(const Plan& plan, const Summary& summary) {
                       {"night_seconds", night.seconds},
                       {"resumed", night.resumed},
                       {"seed", night.seed},
+                      {"guided", night.guided},
+                      {"origins", jsonOf(summary.tally.counts(topic::kOrigins))},
+                      {"coverage", jsonOf(summary.tally.counts(topic::kCoverage))},
                       {"target", json::Object{{"name", night.target.name},
                                               {"version", night.target.version},
                                               {"commit", night.commit()},

@@ -67,9 +67,10 @@ Conveyor::Conveyor(Judge& judge, const Batching& batching)
       size_(batching.size),
       inputs_(batching.inputsWith(judge.executors().gpu != nullptr)) {}
 
-void Conveyor::add(const ir::Kernel& kernel) {
+Judged<targets::Compiled> Conveyor::add(const ir::Kernel& kernel) {
   const Stopwatch compiling;
-  Item item{.compiled = judge_.compile(judge_.withOptions(kernel))};
+  Judged<targets::Compiled> compiled = judge_.compile(judge_.withOptions(kernel));
+  Item item{.compiled = compiled};
   const double compileSeconds = compiling.seconds();
   item.own = judge_.interpret(kernel);
   item.own.outcome.seconds["compile"] = compileSeconds;
@@ -78,10 +79,14 @@ void Conveyor::add(const ir::Kernel& kernel) {
     item.further = furtherCases(item.own, inputs_);
     item.own.outcome.seconds["inputs"] = varying.seconds();
   }
-  if (gpu_ == nullptr) return done_.push_back(conclude(std::move(item), {}));
+  if (gpu_ == nullptr) {
+    done_.push_back(conclude(std::move(item), {}));
+    return compiled;
+  }
   open_.push_back(std::move(item));
   openSeconds_ += compiling.seconds();
   if (open_.size() >= size_ || openSeconds_ > kLongestBatchSeconds) submit();
+  return compiled;
 }
 
 Result<std::vector<Case>> Conveyor::take(bool all) {

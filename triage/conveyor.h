@@ -21,7 +21,8 @@ class Conveyor {
  public:
   Conveyor(Judge& judge, const Batching& batching);
 
-  void add(const ir::Kernel& kernel);
+  // Gives what the compiler made of it.
+  Judged<targets::Compiled> add(const ir::Kernel& kernel);
   // The next cases, in the order in which their programs were added, each as `proveExamined` gives
   // it. If only a further input fails, the case is the program with that input. With `all`, it
   // waits until none is left. It is an error if the GPU has turned out not to start.

@@ -28,6 +28,7 @@ int fuzz(const Arguments& arguments) {
   plan.seconds = arguments.seconds("time");
   plan.maxFindings = arguments.number("max-findings", 1);
   plan.batching = batchingFrom(arguments);
+  plan.guided = !arguments.has("unguided");
   if (arguments.has("slurm")) return submitShards(arguments, plan);
   if (arguments.has("wait") || arguments.has("sbatch")) refuse("--wait and --sbatch need --slurm");
   if (const auto shard = arguments.text("shard")) {
@@ -44,7 +45,7 @@ Command fuzzCommand() {
       .name = "fuzz",
       .summary = "Run or resume a campaign, and reduce and file what it finds",
       .example = "--time 10m --out nightly",
-      .flags = {{{"seed", "N", "Decides the programs (default: a fresh one)"},
+      .flags = {{{"seed", "N", "Starts the random choices (default: a fresh one)"},
                  {"count", "N", "Stop when the night has N programs"},
                  {"time", "TIME", "Stop searching after 30s, 10m, 8h and so on"},
                  {"max-findings", "N", "Stop at N findings that are new or have returned"},

@@ -5,3 +5,6 @@ target_link_options(batch_test PRIVATE LINKER:--export-dynamic-symbol=runFakeLau
 if(CUDAToolkit_FOUND)
   add_dependencies(batch_test fake_driver)
 endif()
+
+tilefuzz_test(guidance SOURCES guidance_test.cpp DEPENDS tilefuzz::campaign)
+tilefuzz_link_llvm(guidance_test support)

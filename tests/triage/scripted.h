@@ -16,7 +16,7 @@ using IsOn = std::function<bool(const std::string& pass)>;
 using Script = std::function<Verdict(const ir::Kernel&, const IsOn&)>;
 
 // Its code is the verdict that the code is to meet, and then the program.
-class ScriptedTarget final : public targets::Target {
+class ScriptedTarget : public targets::Target {
  public:
   explicit ScriptedTarget(Script script) : script_(std::move(script)) {}
 

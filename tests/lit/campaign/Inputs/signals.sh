@@ -1,6 +1,6 @@
 # Disturbs campaigns with signals, and says what became of them.
 set -u
-fuzz=(tilefuzz fuzz --seed 1 --jobs 2 --executor sim)
+fuzz=(tilefuzz fuzz --seed 1 --unguided --jobs 2 --executor sim)
 
 children() { grep -ls "^PPid:\s*$1\$" /proc/[0-9]*/status | cut -d/ -f3; }
 alive() { grep -qs '^State:\s*[^Z[:space:]]' "/proc/$1/status"; }
