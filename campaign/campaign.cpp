@@ -114,7 +114,7 @@ class Campaign {
     setup.gpu.chip = survey_.gpuChip;
     Result<triage::Judge> judge = plan_.makeJudge(setup);
     if (judge && setup.target != triage::Setup().target &&
-        judge->target().identify().build != survey_.night.target.build)
+        identify(judge->target(), setup).build != survey_.night.target.build)
       return failure("{} has changed during the night; the same command starts a new one",
                      setup.target);
     return judge;
@@ -232,11 +232,17 @@ class Campaign {
       task = Import{std::move(*line), survey_.cures};
     }
     searching_.insert(next_);
-    pool_.start({std::move(task), [this, position = next_](Answer answer) {
-                   searched(position, std::move(answer));
-                 }});
+    pool_.start({std::move(task), [this, position = next_](
+                                      Answer answer) { searched(position, std::move(answer)); }},
+                searchesToCome());
+    ++searches_;
     next_ += stride_;
     return true;
+  }
+
+  [[nodiscard]] double searchesToCome() const {
+    return std::min<double>((plan_.count.value_or(INT64_MAX) - next_) / stride_,
+                            secondsLeft() * (searches_ + plan_.jobs) / stopwatch_.seconds());
   }
 
   void searched(int64_t position, Answer answer) {
@@ -283,6 +289,7 @@ class Campaign {
   int64_t next_ = night().sharding.index.value_or(0);
   bool exhausted_ = false;
   std::set<int64_t> searching_;
+  int64_t searches_ = 0;  // That this run has started.
   int replaying_ = 0;
   double furtherSeconds_ = 0;
 };

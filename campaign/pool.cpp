@@ -86,11 +86,11 @@ bool Pool::holdsBatch() const {
   return std::ranges::any_of(workers_, [](const Worker& one) { return one.sent > 1; });
 }
 
-void Pool::start(Job job) {
+void Pool::start(Job job, double toCome) {
   const auto idle = std::ranges::find(workers_, false, &Worker::asked);
   assert(idle != workers_.end());
   const bool alone = !std::holds_alternative<Search>(job.task);
-  idle->entries.push_back({std::move(job), alone});
+  idle->entries.push_back({std::move(job), alone, (idle->sent + 1) * workers_.size() > toCome});
   send(*idle);
 }
 
@@ -125,7 +125,7 @@ void Pool::send(Worker& worker) {
   Desk::Request request{.clear = true};
   if (worker.sent < worker.entries.size())
     if (const Entry& next = worker.entries[worker.sent]; worker.sent == 0 || !next.alone) {
-      request = {next.job.task, next.alone};
+      request = {next.job.task, next.alone || next.endsBatch};
       ++worker.sent;
     }
   worker.asked = true;

@@ -4,6 +4,7 @@
 // A worker that batches its searches has room for the next before it has answered the last.
 #pragma once
 
+#include <cmath>
 #include <deque>
 #include <functional>
 #include <optional>
@@ -36,8 +37,9 @@ class Pool {
   // Whether a worker has several jobs.
   [[nodiscard]] bool holdsBatch() const;
 
-  // There must be room.
-  void start(Job job);
+  // There must be room. `toCome` is about how many jobs will follow: batches shrink with it, so
+  // that the workers end together.
+  void start(Job job, double toCome = HUGE_VAL);
   // Waits until some workers have replied, the deadline passes or a signal arrives. Those that were
   // left with room first finish their batches. The answer to a job that killed its worker is
   // `unsupported`, with the kind "internal-error".
@@ -49,6 +51,7 @@ class Pool {
   struct Entry {
     Job job;
     bool alone = false;  // The worker has no other job while it has this one.
+    bool endsBatch = false;
     bool retried = false;
   };
 

@@ -15,9 +15,17 @@ constexpr std::string_view kInputsMark = "; inputs ";
 
 }  // namespace
 
+targets::Identity identify(const targets::Target& target, const triage::Setup& setup) {
+  targets::Identity identity = target.identify();
+  if (identity.build.empty())
+    if (const Result<std::string> code = readFile(setup.target.substr(setup.target.find('@') + 1)))
+      identity.build = fmt::format("{:016x}", llvm::xxh3_64bits(*code));
+  return identity;
+}
+
 Survey survey(const Plan& plan) {
   const triage::Judge judge = orAbort(plan.makeJudge(plan.setup));
-  Night night{.target = judge.target().identify(),
+  Night night{.target = identify(judge.target(), plan.setup),
               .sharding = plan.sharding,
               .setup = plan.setup,
               .executors = judge.executors().names(),

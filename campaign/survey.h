@@ -14,6 +14,9 @@ struct Survey {
   bool hasCompiler = true;              // A merge may have to do without.
 };
 
+// A worker that names no build has the hash of its file.
+[[nodiscard]] targets::Identity identify(const targets::Target& target, const triage::Setup& setup);
+
 [[nodiscard]] Survey survey(const Plan& plan);
 
 // For a merge of shards of this night. It uses the compiler only if that is the shards' own, on the

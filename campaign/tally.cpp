@@ -26,8 +26,10 @@ void Tally::add(std::string_view topic, const std::string& name, int64_t amount)
 }
 
 void Tally::add(const Tally& other) {
-  for (const auto& [topic, names] : other.topics)
-    for (const auto& [name, amount] : names) add(topic, name, amount);
+  for (const auto& [topic, names] : other.topics) {
+    Counts& own = topics[topic];
+    for (const auto& [name, amount] : names) own[name] += amount;
+  }
 }
 
 void Tally::addTime(const std::string& stage, double seconds) {
@@ -42,7 +44,10 @@ Counts Tally::counts(std::string_view topic) const {
 }
 
 int64_t Tally::count(std::string_view topic, std::string_view name) const {
-  return counts(topic)[std::string(name)];
+  const auto names = topics.find(topic);
+  if (names == topics.end()) return 0;
+  const auto found = names->second.find(std::string(name));
+  return found == names->second.end() ? 0 : found->second;
 }
 
 int64_t Tally::total(std::string_view topic) const {

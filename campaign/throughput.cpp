@@ -29,8 +29,9 @@ using process::Child;
 using triage::Stopwatch;
 
 constexpr auto kLongestNvccRun = 120s;
-// Of the campaign's time. Its tests cost nearly the same, so a few of them tell.
-constexpr double kUsualShare = 0.25;
+// Of the campaign's time. The usual way's tests cost nearly the same, so a few of them tell.
+constexpr double kUsualShare = 0.15;
+constexpr double kOneCoreShare = 0.5;
 
 CampaignRate timeCampaign(Plan plan) {
   const ScratchFolder scratch;
@@ -64,8 +65,7 @@ class OneCore {
 // What a worker has prepared, and is timed. It gives the number of programs that it got through.
 using Work = std::function<int64_t()>;
 
-// The workers start together. Their own rates are added, so none counts as idle while the last
-// ends.
+// The workers start together. The time is their mean, so none counts as idle while the last ends.
 Rate timeWorkers(int jobs, const std::function<Work(int worker)>& prepare) {
   std::vector<Child> children;
   children.reserve(jobs);
@@ -88,15 +88,14 @@ Rate timeWorkers(int jobs, const std::function<Work(int worker)>& prepare) {
   };
   std::ranges::for_each(children, hear);
   for (Child& child : children) std::ignore = child.send({});
-  int64_t programs = 0;
-  double perSecond = 0;
-  for (Child& child : children)
-    if (const Rate rate = hear(child); rate.programs > 0) {
-      programs += rate.programs;
-      perSecond += rate.perSecond();
-    }
-  if (programs == 0) throw Abort("no program got through");
-  return {programs, programs / perSecond};
+  Rate all;
+  for (Child& child : children) {
+    const Rate rate = hear(child);
+    all.programs += rate.programs;
+    all.seconds += rate.seconds / jobs;
+  }
+  if (all.programs == 0) throw Abort("no program got through");
+  return all;
 }
 
 class Baselines {
@@ -212,6 +211,7 @@ Result<Throughput> measureThroughput(const Plan& plan,
     const OneCore oneCore;
     Plan alone = plan;
     alone.jobs = 1;
+    *alone.seconds *= kOneCoreShare;
     result.oneCore = timeCampaign(alone);
     return result;
   });

@@ -77,7 +77,7 @@ Command benchCommand() {
           .summary = "Time a campaign beside the compile limit, the usual way and one core",
           .example = "--executor gpu --time 1m",
           .flags = {{{"seed", "N", "Decides the programs (default: 1)"},
-                     {"time", "TIME", "For the campaign; all takes 3.5 times that (default: 30s)"},
+                     {"time", "TIME", "For the campaign; all takes 2.5 times that (default: 30s)"},
                      kJobsFlag},
                     batchingFlags(),
                     targetFlags(),

@@ -81,7 +81,7 @@ TEST_F(SimulatedGpu, IsMeasuredBesideItsBaselines) {
   const std::string path = std::getenv("PATH");
   setenv("PATH", (scratch.file("") + ":" + path).c_str(), /*replace=*/1);
   plan.count = 3;
-  plan.seconds = 1;
+  plan.seconds = 6;
   const Result<Throughput> measured = measureThroughput(plan, [](std::string_view) {});
   setenv("PATH", path.c_str(), /*replace=*/1);
   ASSERT_TRUE(measured) << measured.error().message;
