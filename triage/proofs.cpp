@@ -8,6 +8,7 @@
 #include "ir/rewrite.h"
 #include "prover/tile/reader.h"
 #include "prover/ttgir/reader.h"
+#include "triage/bench.h"
 #include "triage/describe.h"
 #include "triage/stopwatch.h"
 
@@ -193,8 +194,9 @@ Case proveExamined(Judge& judge, Case tested, const Judged<targets::Compiled>& c
     found.outcome.seconds = own.seconds;
     return std::move(found);
   }
-  // A campaign keeps examples of each kind that it did not judge, and these deserve a look.
-  if (own.verdict() == Verdict::Unsupported && program.proof->judgement.verdict == Verdict::Race)
+  // A campaign keeps examples of each kind that it did not judge, and these deserve a look. That a
+  // GPU gave the right answer says little about a race.
+  if (opinionOf(own, "sim") != Verdict::Match && program.proof->judgement.verdict == Verdict::Race)
     own.judgement = {Verdict::Unsupported, "unreplayed-race",
                      "no executor can confirm that " + program.proof->judgement.summary};
   return std::move(program.tested);

@@ -42,7 +42,8 @@ struct Conclusion {
 [[nodiscard]] Conclusion conclude(const ProvedProgram& program);
 
 // For campaigns, after `Judge::run`. If a witness replays, the case is the program with the
-// witness's values, so blame and reduction need no prover. No other proof changes a verdict.
+// witness's values, so blame and reduction need no prover. A race that the simulator cannot run
+// makes it `unsupported`, and no other proof changes a verdict.
 [[nodiscard]] Case proveExamined(Judge& judge, Case tested,
                                  const Judged<targets::Compiled>& compiled);
 
