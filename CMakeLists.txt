@@ -7,6 +7,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
@@ -14,6 +15,8 @@ foreach(folder diagnostic process launch ir ptx oracle generator compiler target
                reducer triage campaign harness benchmarks)
   add_subdirectory(${folder})
 endforeach()
+
+include(cmake/package.cmake)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -1,5 +1,6 @@
 add_executable(tilefuzz
   arguments.cpp
+  colour.cpp
   command_line.cpp
   commands/bench.cpp
   commands/bisect.cpp
@@ -22,6 +23,7 @@ add_executable(tilefuzz
   commands/worker.cpp
   compare_flags.cpp
   compare_report.cpp
+  completion.cpp
   evidence.cpp
   interrupt.cpp
   known_bugs.cpp
@@ -34,6 +36,20 @@ add_executable(tilefuzz
   slurm.cpp
   summary.cpp)
 target_compile_definitions(tilefuzz PRIVATE TILEFUZZ_VERSION="${PROJECT_VERSION}")
+file(RELATIVE_PATH data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/tilefuzz)
+set_property(SOURCE command_line.cpp PROPERTY COMPILE_DEFINITIONS TILEFUZZ_DATA_FROM_BINARY="${data}")
+
+file(GLOB scripts CONFIGURE_DEPENDS completion/*)
+add_custom_command(OUTPUT completion_scripts.inc
+  COMMAND ${CMAKE_COMMAND} "-DFILES=${scripts}" -DOUTPUT=completion_scripts.inc
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${scripts} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  VERBATIM)
+add_custom_target(embedded_completion DEPENDS completion_scripts.inc)
+add_dependencies(embedded_scripts embedded_completion)
+add_dependencies(tilefuzz embedded_completion)
+set_property(SOURCE completion.cpp PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+
 # Named first, the archives stand in for the shared libraries that LLVM asks for.
 target_link_libraries(tilefuzz PRIVATE -l:libz.a -l:libzstd.a)
 target_link_libraries(tilefuzz PRIVATE tilefuzz::campaign Boost::program_options)

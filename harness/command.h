@@ -22,7 +22,7 @@ using Flags = std::vector<Flag>;
 
 struct Command {
   // `Targets` are any number of words as `--target` takes them.
-  enum class Files : uint8_t { None, Folder, One, Many, Any, Targets };
+  enum class Files : uint8_t { None, Folder, Shell, One, Many, Any, Targets };
 
   std::string_view name;
   Files files = Files::None;

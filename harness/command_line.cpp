@@ -2,6 +2,7 @@
 
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
+#include <filesystem>
 
 #include "diagnostic/unknown_name.h"
 #include "harness/bad_input.h"
@@ -9,19 +10,8 @@
 namespace tilefuzz::harness {
 namespace {
 
+namespace fs = std::filesystem;
 namespace po = boost::program_options;
-
-Flags flagsOf(const Command& command) {
-  Flags flags;
-  for (const Flags& group : command.flags) flags.insert(flags.end(), group.begin(), group.end());
-  flags.push_back({"json", "", "Print one JSON object on standard output"});
-  flags.push_back({"help,h", "", "Show this help"});
-  return flags;
-}
-
-std::string longName(const Flag& flag) {
-  return std::string(flag.name.substr(0, flag.name.find(',')));
-}
 
 std::string spelling(const Flag& flag) {
   const std::string shortName =
@@ -32,9 +22,8 @@ std::string spelling(const Flag& flag) {
 
 std::string usageOf(const Command& command) {
   std::string usage = fmt::format("tilefuzz {}", command.name);
-  usage +=
-      std::array{"", " DIR", " FILE", " FILE...", " [FILE...]", " [TARGET...]"}[static_cast<size_t>(
-          command.files)];
+  usage += std::array{"", " DIR", " SHELL", " FILE", " FILE...", " [FILE...]", " [TARGET...]"}
+      [static_cast<size_t>(command.files)];
   for (const Flag& flag : flagsOf(command))
     if (flag.use == Flag::Use::Required) usage += " " + spelling(flag);
   return usage + " [OPTION...]";
@@ -73,12 +62,35 @@ void check(const Command& command, const Arguments& arguments) {
       command.files >= Command::Files::Folder && command.files <= Command::Files::Many ? 1 : 0;
   if (arguments.files.size() < least)
     refuse("{} needs a {}", command.name,
-           command.files == Command::Files::Folder ? "folder" : "file");
+           command.files == Command::Files::Folder  ? "folder"
+           : command.files == Command::Files::Shell ? "shell"
+                                                    : "file");
   if (arguments.files.size() > least && command.files <= Command::Files::One)
     refuse("unexpected argument '{}'", arguments.files[least]);
 }
 
+// Of an installed copy. A checkout has them at its top.
+std::string whereTheManualIs() {
+  std::error_code ignored;
+  const fs::path binary = fs::read_symlink("/proc/self/exe", ignored);
+  const fs::path data = (binary.parent_path() / TILEFUZZ_DATA_FROM_BINARY).lexically_normal();
+  if (!fs::exists(data / "examples", ignored)) return "";
+  return fmt::format("\nexamples/ and docs/ are in {}.\n", data.string());
+}
+
 }  // namespace
+
+Flags flagsOf(const Command& command) {
+  Flags flags;
+  for (const Flags& group : command.flags) flags.insert(flags.end(), group.begin(), group.end());
+  flags.push_back({"json", "", "Print one JSON object on standard output"});
+  flags.push_back({"help,h", "", "Show this help"});
+  return flags;
+}
+
+std::string longName(const Flag& flag) {
+  return std::string(flag.name.substr(0, flag.name.find(',')));
+}
 
 Arguments parseArguments(const Command& command, const std::vector<std::string>& words) {
   try {
@@ -102,7 +114,8 @@ std::string helpFor(const Command& command) {
   for (const Flag& flag : flagsOf(command))
     help += fmt::format("  {:22}{}{}\n", spelling(flag), flag.help,
                         flag.use == Flag::Use::Repeated ? " (may repeat)" : "");
-  return help + fmt::format("\nExample:\n  tilefuzz {} {}\n", command.name, command.example);
+  help += fmt::format("\nExample:\n  tilefuzz {} {}\n", command.name, command.example);
+  return command.example.contains("examples/") ? help + whereTheManualIs() : help;
 }
 
 std::string overviewOf(std::span<const Command> commands) {
@@ -110,13 +123,14 @@ std::string overviewOf(std::span<const Command> commands) {
       "tilefuzz finds wrong code in GPU tile compilers.\n\n"
       "Usage: tilefuzz COMMAND [ARGUMENT...]\n\nCommands:\n";
   for (const Command& command : commands)
-    help += fmt::format("  {:9}{}\n", command.name, command.summary);
+    help += fmt::format("  {:12}{}\n", command.name, command.summary);
   return help +
          "\nExit status: 0 nothing is wrong, 1 a finding, 2 bad input or an undefined program,\n"
          "125 rejected or not judged.\n\n"
          "Start with 'tilefuzz fuzz --time 1m'. 'tilefuzz COMMAND --help' gives a command's "
          "options\n"
-         "and an example, and 'tilefuzz --version' the release.\n";
+         "and an example, and 'tilefuzz --version' the release.\n" +
+         whereTheManualIs();
 }
 
 }  // namespace tilefuzz::harness

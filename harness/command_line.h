@@ -9,6 +9,10 @@
 
 namespace tilefuzz::harness {
 
+// With those that every command has.
+[[nodiscard]] Flags flagsOf(const Command& command);
+[[nodiscard]] std::string longName(const Flag& flag);
+
 // Throws `BadInput`. With --help, nothing is required.
 [[nodiscard]] Arguments parseArguments(const Command& command,
                                        const std::vector<std::string>& words);

@@ -7,6 +7,7 @@
 #include "executor/gpu/sanitizer.h"
 #include "harness/bad_input.h"
 #include "harness/command_line.h"
+#include "harness/completion.h"
 #include "harness/output.h"
 
 namespace tilefuzz::harness {
@@ -24,10 +25,10 @@ const Command& findCommand(std::span<const Command> commands, const std::string&
 
 int dispatch(const std::vector<std::string>& words) {
   const std::vector<Command> commands = {
-      fuzzCommand(),    runCommand(),    reduceCommand(), bisectCommand(),  exportCommand(),
-      compareCommand(), genCommand(),    evalCommand(),   compileCommand(), execCommand(),
-      proveCommand(),   packCommand(),   mergeCommand(),  reportCommand(),  benchCommand(),
-      targetsCommand(), faultsCommand(), doctorCommand(), workerCommand()};
+      fuzzCommand(),    runCommand(),    reduceCommand(), bisectCommand(),     exportCommand(),
+      compareCommand(), genCommand(),    evalCommand(),   compileCommand(),    execCommand(),
+      proveCommand(),   packCommand(),   mergeCommand(),  reportCommand(),     benchCommand(),
+      targetsCommand(), faultsCommand(), doctorCommand(), completionCommand(), workerCommand()};
   if (words.empty()) {
     fmt::print(stderr, "{}", overviewOf(commands));
     return kExitBadInput;
@@ -35,6 +36,10 @@ int dispatch(const std::vector<std::string>& words) {
   const std::string& first = words.front();
   if (first == "--version") {
     fmt::print("tilefuzz " TILEFUZZ_VERSION "\n");
+    return kExitClean;
+  }
+  if (first == "complete") {
+    fmt::print("{}", completionsOf(commands, std::span(words).subspan(1)));
     return kExitClean;
   }
   if (first == "help" || first == "--help" || first == "-h") {

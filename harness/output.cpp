@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include "harness/colour.h"
+
 namespace tilefuzz::harness {
 namespace {
 
@@ -55,7 +57,7 @@ void printError(const std::string& message) {
   // One that points into a file already has the form that editors know.
   const bool placed = message.substr(0, message.find('\n')).contains(": error: ");
   std::fflush(stdout);
-  fmt::print(stderr, "{}{}\n", placed ? "" : "tilefuzz: error: ", message);
+  fmt::print(stderr, "{}\n", coloured((placed ? "" : "tilefuzz: error: ") + message, stderr));
 }
 
 void printJson(json::Object object) {
@@ -66,7 +68,7 @@ void print(const Arguments& arguments, const std::string& text, json::Object obj
   if (arguments.has("json"))
     printJson(std::move(object));
   else
-    fmt::print("{}", text);
+    fmt::print("{}", coloured(text));
 }
 
 std::string counted(int64_t count, std::string_view noun) {

@@ -8,6 +8,7 @@
 #include "campaign/scratch_folder.h"
 #include "diagnostic/file.h"
 #include "harness/bad_input.h"
+#include "harness/colour.h"
 #include "harness/evidence.h"
 #include "harness/interrupt.h"
 #include "harness/setup_flags.h"
@@ -71,7 +72,7 @@ int runPacks(const Arguments& arguments) {
       count(answer);
       if (!isFinding(answer.judgement.verdict)) return;
       if (!arguments.has("json"))
-        fmt::print("{}: {}: {}", pack, answer.name, triage::describe(answer.judgement));
+        fmt::print("{}: {}: {}", pack, answer.name, coloured(triage::describe(answer.judgement)));
       json::Object object = jsonOf(answer.judgement);
       object["path"] = jsonText(pack);
       object["name"] = jsonText(answer.name);

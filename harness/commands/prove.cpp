@@ -5,6 +5,7 @@
 
 #include "diagnostic/file.h"
 #include "harness/bad_input.h"
+#include "harness/colour.h"
 #include "harness/evidence.h"
 #include "harness/output.h"
 #include "harness/setup_flags.h"
@@ -144,7 +145,8 @@ int proveMany(const Arguments& arguments, Session& session) {
     Account account;
     try {
       account = session.prove(path);
-      if (!arguments.has("json")) fmt::print("{}: {}", path, triage::describe(account.judgement));
+      if (!arguments.has("json"))
+        fmt::print("{}: {}", path, coloured(triage::describe(account.judgement)));
     } catch (const BadInput& error) {
       printError(error.what());
       account = accountOf({badInput(error.what())}, {});

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/bad_input.h"
+#include "harness/colour.h"
 #include "harness/evidence.h"
 #include "harness/known_bugs.h"
 #include "harness/output.h"
@@ -69,7 +70,7 @@ int runMany(const Arguments& arguments, const triage::Setup& setup, triage::Judg
     Account account;
     try {
       account = judgeFile(path, arguments, setup, judge);
-      if (!arguments.has("json")) fmt::print("{}: {}", path, account.text());
+      if (!arguments.has("json")) fmt::print("{}: {}", path, coloured(account.text()));
     } catch (const BadInput& error) {
       printError(error.what());
       account = {badInput(error.what()), jsonOf(badInput(error.what()))};

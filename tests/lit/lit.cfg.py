@@ -58,8 +58,7 @@ if all(map(shutil.which, tools)):
     if subprocess.run(alone, capture_output=True, check=False).returncode == 0:
         config.available_features.add("slurm")
 
-if shutil.which("chromium"):
-    config.available_features.add("chromium")
+config.available_features.update(filter(shutil.which, ["chromium", "dpkg-shlibdeps", "fish", "zsh"]))
 
 listing = subprocess.run([probe[0], "targets", "--json"], capture_output=True, check=True).stdout
 for target in json.loads(listing)["targets"]:
