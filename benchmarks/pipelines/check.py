@@ -29,7 +29,7 @@ Result = dict[str, Any]
 SIZES = [
     {"%m": 128, "%n": n, "%k": k} for n, k in ((0, 0), (16, 64), (32, 192), (16, 1024), (0, 2560))
 ]
-CELLS = 1 << 17
+CELLS = 1 << 19
 
 
 def tilefuzz(*words: object) -> Result:
@@ -90,7 +90,7 @@ def simulate(path: Path, inputs: dict[str, int]) -> str:
     compiled = triton.compile(str(path), GPUTarget("cuda", 80, 32))
     code = path.with_suffix(".ptx")
     code.write_text(compiled.asm["ptx"])
-    buffers = [path.with_name(f"{name}.npy") for name in "abc"]
+    buffers = [path.parent.with_name(f"{name}.npy") for name in "abc"]
     for buffer in buffers:
         if not buffer.exists():
             write_cells(buffer)
@@ -122,6 +122,8 @@ def check_edits(
         if simulates and "-80-" in path.name and verdict in ("race", "proved"):
             seen = simulate(edit, inputs_of(result["witness"]) if verdict == "race" else SIZES[-1])
             is_unsound = verdict == "proved" and seen != "match"
+            if seen not in ("match", "race"):
+                print(f"{path.name}, {edit.stem}: simulated as {seen}: {result.get('witness')}")
             tally[f"simulated {result['kind']}", f"WRONG {seen}" if is_unsound else seen] += 1
 
 
