@@ -58,7 +58,9 @@ if all(map(shutil.which, tools)):
     if subprocess.run(alone, capture_output=True, check=False).returncode == 0:
         config.available_features.add("slurm")
 
-config.available_features.update(filter(shutil.which, ["chromium", "dpkg-shlibdeps", "fish", "zsh"]))
+config.available_features.update(
+    filter(shutil.which, ["chromium", "dpkg-shlibdeps", "fish", "zsh"])
+)
 
 listing = subprocess.run([probe[0], "targets", "--json"], capture_output=True, check=True).stdout
 for target in json.loads(listing)["targets"]:
