@@ -9,14 +9,14 @@ those whose name holds the regular expression PATTERN are made.
 import re
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import triton
 import triton.language as tl
 from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource
 
-T = tl.tensor
+T: TypeAlias = tl.tensor
 
 
 @triton.jit
