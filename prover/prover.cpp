@@ -31,7 +31,8 @@ Search search(const Model& model, const std::vector<Trial>& trials, int64_t trip
     if (!report) continue;
     if (report->witness) result.witnesses.push_back(std::move(*report->witness));
     if (traces.insert(report->trace).second) byLength.emplace(report->trips, &trial);
-    if ((trips += report->trips) > kTripsOfAllLongRuns) break;
+    trips += report->trips;
+    if (trips > kTripsOfAllLongRuns) break;
   }
   for (const auto& [length, trial] : byLength) result.distinct.push_back(*trial);
   return result;

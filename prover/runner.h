@@ -16,6 +16,7 @@ class Runner {
   enum class Ending : uint8_t { Finished, Stopped, Impossible };
 
   // No term may be made while it lives.
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): each run seeds it anew.
   explicit Runner(const Model& model) : model_(model), cells_(model.terms.size()) {}
   virtual ~Runner() = default;
 
@@ -58,7 +59,7 @@ class Runner {
   std::vector<Cell> cells_;
   std::vector<Cell> assigned_;
   uint64_t epoch_ = 1;
-  std::minstd_rand random_{1};
+  std::minstd_rand random_;
   Integer memory_ = 0;
   int64_t tripsAllowed_ = 0;
   int guessedControls_ = 0;

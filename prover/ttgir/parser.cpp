@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <optional>
+#include <ranges>
 #include <unordered_map>
 #include <utility>
 
@@ -100,9 +101,9 @@ class Parser {
   }
 
   ValueId lookUp(const std::string& name) {
-    for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope)
+    for (const Scope& scope : std::views::reverse(scopes_))
       for (const std::string& key : {name, name + "#0"})
-        if (const auto found = scope->find(key); found != scope->end()) return found->second;
+        if (const auto found = scope.find(key); found != scope.end()) return found->second;
     module_.values.push_back({name, false});
     return module_.values.size() - 1;
   }
