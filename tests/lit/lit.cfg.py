@@ -59,7 +59,7 @@ if all(map(shutil.which, tools)):
         config.available_features.add("slurm")
 
 config.available_features.update(
-    filter(shutil.which, ["chromium", "dpkg-shlibdeps", "fish", "zsh"])
+    filter(shutil.which, ["chromium", "dpkg-shlibdeps", "fish", "valgrind", "zsh"])
 )
 
 listing = subprocess.run([probe[0], "targets", "--json"], capture_output=True, check=True).stdout
