@@ -241,8 +241,9 @@ class Campaign {
   }
 
   [[nodiscard]] double searchesToCome() const {
-    return std::min<double>((plan_.count.value_or(INT64_MAX) - next_) / stride_,
-                            secondsLeft() * (searches_ + plan_.jobs) / stopwatch_.seconds());
+    const double positions = plan_.count.value_or(INT64_MAX) - next_;
+    return std::min(positions / stride_,
+                    secondsLeft() * (searches_ + plan_.jobs) / stopwatch_.seconds());
   }
 
   void searched(int64_t position, Answer answer) {

@@ -204,7 +204,7 @@ TEST(Conveyor, GivesTheProgramWithTheInputThatFails) {
   triage::Judge judge = triage::scriptedJudge(always(Match));
   const auto caseWith = [&](int inputs) {
     triage::Conveyor conveyor(judge, {.inputs = inputs});
-    conveyor.add(kernel);
+    EXPECT_TRUE(conveyor.add(kernel));
     return conveyor.take(/*all=*/true).value().at(0);
   };
   EXPECT_EQ(caseWith(1).outcome.verdict(), Match);

@@ -6,12 +6,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <bit>
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <deque>
 #include <map>
-#include <set>
 #include <string>
 #include <utility>
 
@@ -20,7 +19,7 @@ namespace {
 std::map<CUdeviceptr, size_t> mappings;
 std::map<uint64_t, size_t> buffers;
 std::string moduleText;
-std::set<std::string> entries;
+std::deque<std::string> entries;
 CUdevice current = 0;
 CUresult fault = CUDA_SUCCESS;
 bool hung = false;
@@ -77,7 +76,7 @@ CUresult cuModuleLoadData(CUmodule*, const void* image) {
 }
 CUresult cuModuleUnload(CUmodule) { return CUDA_SUCCESS; }
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char* name) {
-  return give(function, std::bit_cast<CUfunction>(&*entries.emplace(name).first));
+  return give(function, reinterpret_cast<CUfunction>(&entries.emplace_back(name)));
 }
 CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int) { return CUDA_SUCCESS; }
 
@@ -91,7 +90,7 @@ CUresult cuTensorMapEncodeTiled(CUtensorMap*, CUtensorMapDataType, cuuint32_t, v
 CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ,
                         unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes,
                         CUstream, void** parameters, void**) {
-  const std::string& name = *std::bit_cast<const std::string*>(function);
+  const std::string& name = *reinterpret_cast<const std::string*>(function);
   if (runFakeLaunch != nullptr) {
     if (!runFakeLaunch({moduleText.c_str(),
                         name,

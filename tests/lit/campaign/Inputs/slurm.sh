@@ -56,7 +56,7 @@ tilefuzz fuzz --slurm 4 --jobs 1 --out "my cluster" "$@" | tee submitted
 job=$(sed -n 's/^submitted job \([0-9]*\).*/\1/p' submitted)
 await "grep starting 'my cluster/shards/1.log'"
 scontrol requeue "${job}_1"
-await "scontrol update JobId=${job}_1 StartTime=now && squeue -h -j ${job}_1 -t pending | grep ."
+await "scontrol update JobId=${job}_1 StartTime=now; grep resuming 'my cluster/shards/1.log'"
 await '[[ -z $(squeue --noheader) ]]'
 grep -h night "my cluster/shards/1.log"
 echo "states: $(squeue --noheader --array --states all --format %T | sort | uniq -c)"
