@@ -59,6 +59,7 @@ std::optional<ir::Kernel> interleave(const ir::Kernel& first, const ir::Kernel& 
   turns.resize(turns.size() + second.body.size(), &second.body);
   if (random.mostly()) random.shuffle(turns);
   std::vector<Node> statements;
+  statements.reserve(turns.size());
   size_t ofFirst = 0;
   for (const Node* body : turns)
     statements.push_back((*body)[body == &first.body ? ofFirst++ : statements.size() - ofFirst]);
