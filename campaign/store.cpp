@@ -154,6 +154,10 @@ void Store::settle(const Place& place, const Finding* finding, bool filed) {
   const auto change = [&](const std::string& statement) {
     database_.run(statement + " WHERE night = ? AND position = ?", {place.night, place.position});
   };
+  if (finding != nullptr)
+    database_.run(
+        "UPDATE states SET programs = ?, first_seconds = ? WHERE finding = ? AND night = ?",
+        {finding->count, finding->firstSeconds, finding->id, night_.number});
   const bool mergeable = night_.sharding.count > 0;
   const bool listed = finding != nullptr && finding->programs.contains(place.position);
   if (place.night != night_.number || !(mergeable || filed || listed)) {
@@ -166,10 +170,6 @@ void Store::settle(const Place& place, const Finding* finding, bool filed) {
        place.position});
   if (!filed && finding != nullptr && finding->count > kProgramsKeptForMerge)
     change("UPDATE failures SET program = '', report = ''");
-  if (finding != nullptr)
-    database_.run(
-        "UPDATE states SET programs = ?, first_seconds = ? WHERE finding = ? AND night = ?",
-        {finding->count, finding->firstSeconds, finding->id, night_.number});
 }
 
 std::vector<Filing> Store::filings() {

@@ -90,6 +90,15 @@ TEST_F(Campaign, ARejectionIsAFindingOnlyIfTheProgramOnceMatched) {
   EXPECT_EQ(third.findings.at(0).repro.verdict, Rejected);
 }
 
+TEST_F(Campaign, KeepsTheCountOfAFloodOverAResume) {
+  plan.count = 40;
+  plan.reduce = false;
+  night(always(Race));
+  Database(plan.folder + "/store.sqlite").runScript("UPDATE nights SET finished = 0");
+  plan.count = 45;
+  EXPECT_EQ(night(always(Race)).findings.at(0).count, 45);
+}
+
 TEST_F(Campaign, ARejectionUnderOtherOptionsIsNoFinding) {
   plan.count = 3;
   night(always(Match));

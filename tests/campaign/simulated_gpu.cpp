@@ -29,6 +29,14 @@ bool simulate(const FakeLaunch& call) {
         function == nullptr || !function->isEntry || function->name == call.entry)
       module.items.push_back(item);
 
+  // As on a GPU, shared memory comes in whole words, which the delayed twin counts on.
+  for (ptx::Item& item : module.items)
+    if (auto* function = std::get_if<ptx::Function>(&item); function != nullptr && function->body)
+      for (ptx::Statement& statement : *function->body)
+        if (auto* variable = std::get_if<ptx::Variable>(&statement);
+            variable != nullptr && variable->space == ptx::Space::Shared)
+          for (int64_t& extent : variable->extents) extent = (extent + 3) / 4 * 4;
+
   launch::Launch launch{call.entry, extentsOf(call.grid), extentsOf(call.block), call.sharedBytes};
   std::map<size_t, uint8_t*> memory;
   for (const ptx::Variable& parameter : module.findDefinition(call.entry)->parameters) {
