@@ -21,6 +21,7 @@ std::string operandOf(Writer& w, const Partition& partition) {
       fmt::format("!pto.partition_tensor_view<{}x{}>", fmt::join(partition.sizes, "x"),
                   cellType(partition.element));
   std::vector<Index> sizes;
+  sizes.reserve(partition.sizes.size());
   for (const int64_t size : partition.sizes) sizes.push_back(constant(size));
   const std::string offsets = w.namesOf(partition.offsets);
   return w.define("pto.partition_view {}, offsets = [{}], sizes = [{}] : {} -> {}",
@@ -48,8 +49,7 @@ std::string Signature::add(const std::string& name, const std::string& type,
 Partition Signature::addScratch(Writer& w, ElementType element, int64_t rows, int64_t columns) {
   const std::string pointer = add(w.fresh("scratch"), pointerType(element),
                                   launch::Scratch{cores_ * rows * columns * byteSize(element)});
-  const Partition all =
-      describeBuffer(w, pointer, element, {constant(cores_ * rows), constant(columns)});
+  Partition all = describeBuffer(w, pointer, element, {constant(cores_ * rows), constant(columns)});
   if (cores_ == 1) return all;
   const Index block = query(w, "block_idx");
   const Index first = w.multiply(block, query(w, "subblock_num"));

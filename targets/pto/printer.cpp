@@ -60,6 +60,7 @@ class Printer {
       if (!parameter.isBuffer()) continue;
       const ir::Type& type = parameter.variable.type();
       std::vector<Index> extents;
+      extents.reserve(type.rank());
       for (int axis = 0; axis < type.rank(); ++axis)
         extents.push_back(evaluator_.index(parameter.extent(axis)));
       Partition whole = describeBuffer(w_, names[at], type.element, extents);
@@ -176,6 +177,7 @@ class Printer {
     const std::map<Variable, Scalar> outer = bindings_.scalars;
     statement(block);
     std::vector<std::string> names;
+    names.reserve(carried.variables.size());
     for (const Variable& each : carried.variables) names.push_back(bindings_.scalars.at(each).name);
     if (!names.empty()) w_.line("scf.yield {} : {}", fmt::join(names, ", "), carried.types);
     bindings_.scalars = outer;

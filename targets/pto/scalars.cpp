@@ -74,6 +74,7 @@ Scalar apply(Writer& w, Op op, const std::vector<Scalar>& operands, ElementType 
   // their bits.
   if (a.element == F16) {
     std::vector<Scalar> wide;
+    wide.reserve(operands.size());
     for (const Scalar& operand : operands) wide.push_back(cast(w, operand, F32));
     return cast(w, apply(w, op, wide, result == F16 ? F32 : result), result);
   }

@@ -89,6 +89,7 @@ bool tryOnVectorUnit(Writer& w, Op op, std::vector<Operand> operands, const Wind
     operands.pop_back();
   }
   std::vector<Tile> inputs;
+  inputs.reserve(operands.size());
   for (const Operand& operand : operands) inputs.push_back(spread(w, operand, result));
   writeTo(w, result, [&](const Tile& to) {
     w.instruction(fmt::format("{}{}", row->name, scalar ? "s" : ""), inputs, to, scalar);
@@ -102,6 +103,7 @@ void elementwise(Writer& w, Op op, const std::vector<Operand>& operands, const W
   if (tryOnVectorUnit(w, op, operands, result)) return;
   setCells(w, result, [&](const Index& row, const Index& column) {
     std::vector<Scalar> cells;
+    cells.reserve(operands.size());
     for (const Operand& operand : operands)
       cells.push_back(isScalar(operand) ? std::get<Scalar>(operand)
                                         : getCell(w, std::get<Window>(operand), row, column));
