@@ -247,8 +247,10 @@ class Campaign {
   }
 
   void searched(int64_t position, Answer answer) {
-    searching_.erase(position);
     const Verdict verdict = answer.judgement.verdict;
+    // The signal may have reached the worker too. The next run judges this program.
+    if (verdict == Verdict::Unsupported && interrupted()) return;
+    searching_.erase(position);
     addVerdict(answer.tally, answer.judgement);
     const bool matchedBefore = guide_ && guide_->learn(position, answer);
     for (const auto& [reason, count] : answer.tally.counts(topic::kUnjudged))

@@ -72,8 +72,10 @@ std::expected<std::string, Ending> askWithin(process::Child& child, std::string_
 }  // namespace
 
 bool wasKilled(const Ending& ending) {
+  // A scheduler sends SIGTERM to every process of a job.
   // Under a limit on its address space, a process that is short of memory ends itself.
-  return (ending.cause == Ending::Cause::Signal && ending.code == SIGKILL) ||
+  return (ending.cause == Ending::Cause::Signal &&
+          (ending.code == SIGKILL || ending.code == SIGTERM)) ||
          ending.log.contains("LLVM ERROR: out of memory") ||
          ending.log.contains("instance of 'std::bad_alloc'");
 }

@@ -54,8 +54,9 @@ Judgement judgeFailure(const Ending& ending, const Source& code) {
   };
   if (ending.cause == Ending::Cause::Timeout)
     return as(Verdict::CompilerCrash, "ptxas-timeout", ending.describe());
-  // SIGKILL comes from outside, and mostly from a system that is short of memory.
-  if ((ending.cause == Ending::Cause::Signal && ending.code == SIGKILL) ||
+  // These come from outside: from a system that is short of memory, or from a scheduler.
+  if ((ending.cause == Ending::Cause::Signal &&
+       (ending.code == SIGKILL || ending.code == SIGTERM)) ||
       ending.log.contains("Memory allocation failure"))
     return as(Verdict::Unsupported, "ptxas-killed", ending.describe());
   if (ending.cause == Ending::Cause::Signal ||

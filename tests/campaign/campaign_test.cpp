@@ -233,6 +233,11 @@ TEST_F(Campaign, KeepsABoundedStoreThroughAFlood) {
   EXPECT_EQ(store.integer("SELECT count(*) FROM programs"), 7);
 }
 
+TEST(Worker, ThatIsTerminatedHasNotCrashed) {
+  targets::Worker worker([](std::string_view) { return std::to_string(std::raise(SIGTERM)); });
+  EXPECT_EQ(worker.ask("", std::chrono::minutes(1)).error().verdict, Unsupported);
+}
+
 TEST(Tally, GivesTotalsAndMedians) {
   Tally tally;
   for (const double seconds : {0.000002, 0.0123, 0.5, 0.009, 30.0}) tally.addTime("s", seconds);
