@@ -56,7 +56,8 @@ tilefuzz fuzz --slurm 4 --jobs 1 --out "my cluster" "$@" | tee submitted
 job=$(sed -n 's/^submitted job \([0-9]*\).*/\1/p' submitted)
 await "grep starting 'my cluster/shards/1.log'"
 scontrol requeue "${job}_1"
-await "scontrol update JobId=${job}_1 StartTime=now; grep resuming 'my cluster/shards/1.log'"
+# Slurm holds it until its old credential has expired. Started sooner, it may be refused.
+await "grep resuming 'my cluster/shards/1.log'"
 await '[[ -z $(squeue --noheader) ]]'
 grep -h night "my cluster/shards/1.log"
 echo "states: $(squeue --noheader --array --states all --format %T | sort | uniq -c)"
