@@ -2,6 +2,7 @@ tilefuzz_library(sim
   SOURCES
     control_flow.cpp
     simulator.cpp
+    unfuse.cpp
     decode/decode.cpp
     decode/decoder.cpp
     decode/linker.cpp

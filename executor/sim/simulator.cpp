@@ -4,6 +4,7 @@
 
 #include "executor/sim/decode/decode.h"
 #include "executor/sim/machine/grid.h"
+#include "executor/sim/unfuse.h"
 #include "launch/supply.h"
 #include "ptx/binding.h"
 
@@ -45,18 +46,39 @@ class Simulator final : public Executor {
                                          "the kernel takes a tensor map, which needs a GPU"});
     if (const Judged<void> fits = checkSize(*program, launch); !fits)
       return std::unexpected(fits.error());
-    Judged<Runs> outcome = simulate(*program, *binding, launch, /*lastWarpFirst=*/false);
-    // In that order each thread draws its own number from a counter, which can hide a race on the
-    // cell that the number picks.
-    if (outcome && program->hasAtomicResult && launch.block.count() > sim::kLanes)
-      if (Judged<Runs> other = simulate(*program, *binding, launch, /*lastWarpFirst=*/true); !other)
-        outcome = std::move(other);
+    Judged<Runs> outcome = simulateInBothOrders(*program, *binding, launch);
+    if (!outcome && outcome.error().verdict == Verdict::Race && options_.excusesSameValues &&
+        isCleanUnfused(code, *binding, launch))
+      outcome = std::unexpected(
+          Judgement{Verdict::Unsupported, "fused-rounding",
+                    "threads race with values that differ only by the rounding of an fma"});
     // Few launches need more than one block at a time, and those need very many.
     workspace_.blocks.resize(std::min<size_t>(workspace_.blocks.size(), 1));
     return outcome;
   }
 
  private:
+  bool isCleanUnfused(const Source& code, ptx::Binding binding, const launch::Launch& launch) {
+    std::optional<ptx::Module> module = sim::unfused(*binding.module);
+    if (!module) return false;
+    const std::string entry = binding.entry->name;
+    binding.module = std::make_shared<const ptx::Module>(std::move(*module));
+    binding.entry = binding.module->findDefinition(entry);
+    const Judged<sim::Program> program = sim::decode(code, *binding.module, *binding.entry);
+    return program && simulateInBothOrders(*program, binding, launch);
+  }
+
+  Judged<Runs> simulateInBothOrders(const sim::Program& program, const ptx::Binding& binding,
+                                    const launch::Launch& launch) {
+    Judged<Runs> outcome = simulate(program, binding, launch, /*lastWarpFirst=*/false);
+    // In that order each thread draws its own number from a counter, which can hide a race on the
+    // cell that the number picks.
+    if (outcome && program.hasAtomicResult && launch.block.count() > sim::kLanes)
+      if (Judged<Runs> other = simulate(program, binding, launch, /*lastWarpFirst=*/true); !other)
+        outcome = std::move(other);
+    return outcome;
+  }
+
   // Repeats the launch until a pass learns nothing that could change its verdict.
   Judged<Runs> simulate(const sim::Program& program, const ptx::Binding& binding,
                         const launch::Launch& launch, bool lastWarpFirst) {

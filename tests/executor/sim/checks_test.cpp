@@ -151,6 +151,19 @@ TEST(Races, BetweenWrites) {
   });
 }
 
+TEST(Races, OfCopiesOfASumThatRoundApartAreNotJudged) {
+  // Each of two lanes adds its product to the other's, which nearly cancels it.
+  const string products =
+      "selp.f32 f0, 1.1, -1.2, first; selp.f32 f3, 1.1, 1.01, first; mul.rn.f32 f1, f0, f3;"
+      "shfl.sync.bfly.b32 f2, f1, 1, 31, 3;";
+  const string store = "st.shared.f32 [s], f4;";
+  check({
+      {"fused", "unsupported fused-rounding", {products + "fma.rn.f32 f4, f0, f3, f2;" + store, 2}},
+      {"not fused", kClean, {products + "add.rn.f32 f4, f1, f2;" + store, 2}},
+      {"other sums", kSharedRace, {products + "fma.rn.f32 f4, f0, f3, f1;" + store, 2}},
+  });
+}
+
 TEST(Races, InGlobalMemory) {
   const string write = "add.u32 r1, g, 1; st.global.u32 [myIo], r1;";
   const auto read = [](int offset) {
