@@ -29,6 +29,12 @@ ir::Kernel replaceNodes(const ir::Kernel& kernel, Edits& edits,
   });
 }
 
+ir::Kernel withThoseUsed(ir::Kernel kernel, const std::vector<ir::Parameter>& offered) {
+  for (const ir::Parameter& parameter : offered)
+    if (ir::uses(kernel.body, parameter.variable)) kernel.parameters.push_back(parameter);
+  return kernel;
+}
+
 ir::Kernel redeclare(const ir::Kernel& kernel,
                      const std::function<ir::Type(const ir::Variable&)>& typeOf) {
   ir::Kernel result = ir::rewrite(kernel, [&](const ir::Node& node) {

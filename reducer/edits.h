@@ -45,6 +45,10 @@ using Alternatives = std::function<std::vector<ir::Node>(const ir::Node&)>;
 [[nodiscard]] ir::Kernel replaceNodes(const ir::Kernel& kernel, Edits& edits,
                                       const Alternatives& alternativesOf);
 
+// Adds those of the parameters that the edits that were taken refer to.
+[[nodiscard]] ir::Kernel withThoseUsed(ir::Kernel kernel,
+                                       const std::vector<ir::Parameter>& offered);
+
 // Changes the type of each parameter, shared buffer, `var` and function. The driver carries the new
 // types to the uses.
 [[nodiscard]] ir::Kernel redeclare(const ir::Kernel& kernel,

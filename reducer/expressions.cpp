@@ -40,6 +40,12 @@ std::optional<ir::Parameter> inputFor(const ir::Expr& expr, const oracle::Observ
                        {Kind::Random, {Integer{1}, whole(seen.least), whole(seen.greatest)}}};
 }
 
+std::optional<Op> oppositeOf(Op comparison) {
+  for (const auto& [one, other] : {std::pair(Op::Eq, Op::Ne), {Op::Lt, Op::Ge}, {Op::Gt, Op::Le}})
+    if (comparison == one || comparison == other) return comparison == one ? other : one;
+  return std::nullopt;
+}
+
 std::vector<ir::Expr> bypassesOf(const ir::Node& node) {
   if (node.is(Op::Slice)) return {ir::leaf(Op::All), node[0]};
   if (node.is(Op::Index) && node.type().rank() > 0 && node.type().isPlace()) return {node[0]};
@@ -47,6 +53,8 @@ std::vector<ir::Expr> bypassesOf(const ir::Node& node) {
   std::vector<ir::Expr> operands;
   if (node.is(Op::Cast) && node.element() == ElementType::Bool)
     operands.emplace_back(Op::Ne, std::vector{node[0], ir::literal(0, node[0].element())});
+  if (const std::optional<Op> opposite = node.is(Op::Not) ? oppositeOf(node[0].op()) : std::nullopt)
+    operands.emplace_back(*opposite, node[0].operands());
   for (const ir::Expr& operand : node.operands()) {
     const ir::Expr value = ir::read(operand);
     if (value.is(Op::Literal) || value.type().kind != node.type().kind) continue;
@@ -90,8 +98,12 @@ ir::Kernel bypassRepeats(const Subject& subject, Edits& edits) {
 }
 
 ir::Kernel useSimpleSources(const Subject& subject, Edits& edits) {
+  std::vector<ir::Expr> counters;
+  ir::visit(subject.kernel, [&](const ir::Node& node) {
+    if (node.is(Op::For)) counters.push_back(ir::ref(node.variable()));
+  });
   std::vector<ir::Parameter> inputs;
-  ir::Kernel result = replaceNodes(subject.kernel, edits, [&](const ir::Node& node) {
+  const ir::Kernel result = replaceNodes(subject.kernel, edits, [&](const ir::Node& node) {
     std::vector<ir::Expr> sources;
     const oracle::Observation* seen = observationOf(subject, node);
     if (seen == nullptr || node.is(Op::Literal)) return sources;
@@ -99,6 +111,7 @@ ir::Kernel useSimpleSources(const Subject& subject, Edits& edits) {
       const ir::Expr ramp =
           node.type().isTile() ? ir::arange(node.shape().back()) : ir::leaf(Op::Thread);
       sources.push_back(ir::cast(ramp, node.element()));
+      for (const ir::Expr& counter : counters) sources.push_back(ir::cast(counter, node.element()));
     }
     if (std::optional<ir::Parameter> input = inputFor(node, *seen)) {
       sources.push_back(ir::read(ir::ref(input->variable)));
@@ -106,9 +119,7 @@ ir::Kernel useSimpleSources(const Subject& subject, Edits& edits) {
     }
     return sources;
   });
-  for (const ir::Parameter& input : inputs)
-    if (ir::uses(result.body, input.variable)) result.parameters.push_back(input);
-  return result;
+  return withThoseUsed(result, inputs);
 }
 
 ir::Kernel shrinkLiterals(const Subject& subject, Edits& edits) {

@@ -45,6 +45,7 @@ constexpr auto kCuts = std::to_array<Stage>({
 constexpr auto kPolish = std::to_array<Stage>({
     {exposeValues},
     {exposeVariables},
+    {keepOneTrip},
     {bypassRepeats},
     {useSimpleSources},
     {mergeVariables},

@@ -183,12 +183,16 @@ ir::Kernel usePlainerIds(const Subject& subject, Edits& edits) {
 
 ir::Kernel shrinkSizes(const Subject& subject, Edits& edits) {
   Sizes halves;
+  Sizes lesserHalves;
   for (const int64_t size : sizesIn(subject.kernel)) {
     for (const int64_t smaller : smallerThan(size))
       if (edits.takeNext()) return withFittingReshapes(resized(subject.kernel, {{size, smaller}}));
     // Sizes that are sums or multiples of each other can only shrink together.
     halves.emplace(size, (size + 1) / 2);
-    if (edits.takeNext()) return withFittingReshapes(resized(subject.kernel, halves));
+    // With these, a buffer that is one cell short stays so.
+    lesserHalves.emplace(size, size / 2);
+    for (const Sizes* sizes : {&halves, &lesserHalves})
+      if (edits.takeNext()) return withFittingReshapes(resized(subject.kernel, *sizes));
   }
   return subject.kernel;
 }

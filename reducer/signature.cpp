@@ -1,6 +1,8 @@
 // Steps that simplify parameters, inputs, element types, hints and options.
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <memory>
 #include <set>
 
 #include "ir/build.h"
@@ -40,7 +42,16 @@ void simplifyBuffer(const ir::Kernel& kernel, ir::Parameter& buffer, Edits& edit
 }
 
 ir::Kernel withElement(const ir::Kernel& kernel, ElementType from, ElementType to) {
+  std::map<std::shared_ptr<const ir::Record>, std::shared_ptr<const ir::Record>> records;
+  for (const auto& record : kernel.records) {
+    ir::Record changed = *record;
+    for (ir::Record::Field& field : changed.fields)
+      if (field.element == from) field.element = to;
+    records[record] = std::make_shared<const ir::Record>(std::move(changed));
+  }
   const auto change = [&](const ir::Node& node) {
+    if (node.is(Op::MakeRecord))
+      return node.withAttributes({.record = records.at(node.attributes().record)});
     const bool names = node.is(Op::Literal) || node.is(Op::Cast) || node.is(Op::Bitcast);
     if (!names || node.attributes().element != from) return node;
     ir::Attributes attributes = node.attributes();
@@ -49,6 +60,7 @@ ir::Kernel withElement(const ir::Kernel& kernel, ElementType from, ElementType t
     return node.withAttributes(std::move(attributes));
   };
   ir::Kernel result = ir::rewrite(kernel, change);
+  for (auto& record : result.records) record = records.at(record);
   for (ir::Parameter& parameter : result.parameters) {
     if (parameter.variable.type().element != from) continue;
     if (parameter.padding) parameter.padding = change(*parameter.padding);
@@ -59,6 +71,7 @@ ir::Kernel withElement(const ir::Kernel& kernel, ElementType from, ElementType t
   result = redeclare(result, [&](const ir::Variable& variable) {
     ir::Type type = variable.type();
     if (type.element == from) type.element = to;
+    if (type.record) type.record = records.at(type.record);
     return type;
   });
   return ir::rewrite(ir::retype(result), [](const ir::Node& node) {

@@ -100,6 +100,26 @@ ir::Kernel unwrapControl(const Subject& subject, Edits& edits) {
   });
 }
 
+ir::Kernel keepOneTrip(const Subject& subject, Edits& edits) {
+  constexpr int kTripsToTry = 4;
+  std::vector<ir::Parameter> counters;
+  const ir::Kernel result = replaceNodes(subject.kernel, edits, [&](const ir::Node& node) {
+    std::vector<ir::Stmt> trips;
+    if (!node.is(Op::For) || !ir::uses(node[3], node.variable())) return trips;
+    const auto start = subject.observations.find(node[0].identity());
+    const std::optional<Integer> step = node[2].integer();
+    if (start == subject.observations.end() || !step) return trips;
+    for (int trip = 0; trip < kTripsToTry; ++trip) {
+      const Integer value = std::get<Integer>(start->second.first) + trip * *step;
+      const ir::Variable counter("n", ir::Role::Parameter, node.variable().type());
+      counters.push_back({counter, {ir::Initializer::Kind::Fill, {value}}});
+      trips.push_back(ir::substitute(node[3], {{node.variable(), ir::ref(counter)}}));
+    }
+    return trips;
+  });
+  return withThoseUsed(result, counters);
+}
+
 ir::Kernel simplifyStatements(const Subject& subject, Edits& edits) {
   return replaceNodes(subject.kernel, edits, [](const ir::Node& node) -> std::vector<ir::Node> {
     if (node.is(Op::Update) || node.is(Op::MaskedStore)) return {ir::assign(node[0], node[1])};

@@ -20,6 +20,8 @@ namespace tilefuzz::reducer {
 [[nodiscard]] ir::Kernel deleteStatements(const Subject& subject, Edits& edits);
 // Replaces a branch or loop by its body.
 [[nodiscard]] ir::Kernel unwrapControl(const Subject& subject, Edits& edits);
+// Replaces a loop by one of its first trips, with the counter as a parameter.
+[[nodiscard]] ir::Kernel keepOneTrip(const Subject& subject, Edits& edits);
 // Makes a plain assignment of `+=`, of a masked store and of an atomic, and drops an unused name.
 [[nodiscard]] ir::Kernel simplifyStatements(const Subject& subject, Edits& edits);
 // Stores a value straight into a new output, in place of the other outputs and all that follows.
@@ -47,7 +49,7 @@ namespace tilefuzz::reducer {
 [[nodiscard]] ir::Kernel bypassOperators(const Subject& subject, Edits& edits);
 // The same in all copies of an expression at once, as in an index and its guard.
 [[nodiscard]] ir::Kernel bypassRepeats(const Subject& subject, Edits& edits);
-// For what must vary: replaces it by `thread`, `arange` or a new input.
+// For what must vary: replaces it by `thread`, `arange`, a loop's counter or a new input.
 [[nodiscard]] ir::Kernel useSimpleSources(const Subject& subject, Edits& edits);
 [[nodiscard]] ir::Kernel shrinkLiterals(const Subject& subject, Edits& edits);
 

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "generator/generator.h"
+#include "ir/build.h"
 #include "ir/printer.h"
 #include "ir/rewrite.h"
 #include "oracle/compare.h"
@@ -76,6 +77,32 @@ TEST(Reducer, ShrinksTheLaunch) {
             "(o: out i32[2]) grid(2) threads(1) { o[block.x] = 0; }");
 }
 
+TEST(Reducer, KeepsTheOneTripThatFails) {
+  const ir::Kernel kernel = parsed(R"(
+    kernel k(o: out bool[4]) grid(1) threads(1) { for i in 0..4 { o[i] = i * 3 < 6; } })");
+  EXPECT_THAT(reduced(kernel, confusing(Op::Lt, Op::Le)), testing::Not(testing::HasSubstr("for")));
+}
+
+TEST(Reducer, PutsTheCounterInPlaceOfWhatVaries) {
+  const ir::Kernel kernel = parsed(R"(
+    kernel k(a: in i32[2, 1, 1] = iota, o: out i32[1]) grid(1) threads(1) {
+      var x: i32[1] = 0;
+      for i in 0..2 { x = sum(a[i, :, :], 1); }
+      o = x;
+    })");
+  const Predicate losesTheLastTrip = [](const Candidate& candidate) {
+    const Judged<oracle::Expectation> run =
+        oracle::interpret(ir::rewrite(candidate.kernel, [](const ir::Node& node) {
+          return node.is(Op::For) && node[1].integer() == 2 ? node.withOperand(1, ir::i32(1))
+                                                            : node;
+        }));
+    return run && oracle::compare(candidate.expectation, oracle::resultsOf(*run)).verdict ==
+                      Verdict::Mismatch;
+  };
+  EXPECT_EQ(reduced(kernel, losesTheLastTrip),
+            "(o: out i32[1]) grid(1) threads(1) { for i in 0..2 { o[0] = i; } }");
+}
+
 TEST(Reducer, InlinesViewsFunctionsAndRecords) {
   const ir::Kernel kernel = parsed(R"(
     record Pair { low: i64, high: i64 }
@@ -90,6 +117,14 @@ TEST(Reducer, InlinesViewsFunctionsAndRecords) {
     })");
   EXPECT_EQ(reduced(kernel, confusing(Op::FloorDiv, Op::Div)),
             "(o: out i32[1]) grid(1) threads(1) { o[0] = floordiv(-79, 2); }");
+}
+
+TEST(Reducer, SimplifiesTheFieldsOfARecordThatMustStay) {
+  const ir::Kernel kernel = parsed(R"(
+    record R { first: u16 }
+    kernel k(o: out u16[1]) grid(1) threads(1) { o[0] = R(1).first; })");
+  EXPECT_THAT(ir::print(reduce(kernel, holding({"record", ".first"})).kernel),
+              testing::Not(testing::HasSubstr("u16")));
 }
 
 TEST(Reducer, TidiesWhatMustStay) {
