@@ -92,9 +92,9 @@ def measure(options: argparse.Namespace, faults: list[str], seed: int, folder: P
         fate = {0: "merged" if reduced else "never reduced", 1: ""}.get(own, "split or shared")
         print(f"  {fault:32}{own} of the findings, {reduced:2} of the repros  {fate}".rstrip())
     if options.repros:
-        for repro in repros:
+        for repro in findings + repros:
             text = " ".join(repro.path.read_text(encoding="utf-8").split())
-            print(json.dumps([repro.shows, repro.blame, repro.traits, text]))
+            print(json.dumps([repro.path.stem, repro.shows, repro.blame, repro.traits, text]))
     sys.stdout.flush()
     return len(covered) == len(faults) and FAULTS <= len(findings) <= MOST_FINDINGS
 

@@ -98,15 +98,21 @@ Need Ledger::needOf(const Sighting& sighting) const {
   if (!explained &&
       trail.reductions < kReductionsForEachFinding * std::ssize(candidatesFor(failure)) + range)
     return Need::Suspect;
-  return range > trail.range || !std::ranges::includes(trail.symptoms, symptomsAmong(failure.traits)) ? Need::Sample
-                                                                          : Need::None;
+  return range > trail.range ||
+                 !std::ranges::includes(trail.symptoms, symptomsAmong(failure.traits))
+             ? Need::Sample
+             : Need::None;
 }
 
 const Finding* Ledger::alikeTo(const Failure& repro) const {
   const triage::KnownBug* bug = known_.accepted ? knownBugOf(repro) : nullptr;
+  // Only a pass is a signature all by itself.
+  const auto blamed =
+      repro.signature == repro.blame ? triage::Blamed::Pass : triage::Blamed::Vaguely;
   const auto distanceTo = [&](const Finding* finding) {
-    return repro.reduced && !signatureSuffices(repro) ? finding->profile.distanceTo(repro.traits)
-                                                      : 0;
+    return repro.reduced && !signatureSuffices(repro)
+               ? finding->profile.distanceTo(repro.traits, blamed)
+               : 0;
   };
   std::vector<const Finding*> alike;
   for (const auto& [id, finding] : findings_) {

@@ -9,10 +9,10 @@ namespace {
 // added trait says less than a lacking one.
 constexpr double kAddedShare = 0.5;
 
-double weightBeyond(const Traits& traits, const Traits& others) {
+double weightBeyond(const Traits& traits, const Traits& others, Blamed blamed) {
   double weight = 0;
   for (const std::string& trait : traits)
-    if (!others.contains(trait)) weight += weightOf(trait);
+    if (!others.contains(trait)) weight += weightOf(trait, blamed);
   return weight;
 }
 
@@ -24,10 +24,13 @@ void Profile::add(const Traits& repro) {
   seen.insert(repro.begin(), repro.end());
 }
 
-double Profile::lackIn(const Traits& program) const { return weightBeyond(core, program); }
+double Profile::lackIn(const Traits& program) const {
+  return weightBeyond(core, program, Blamed::Vaguely);
+}
 
-double Profile::distanceTo(const Traits& repro) const {
-  return seen.empty() ? 0 : lackIn(repro) + kAddedShare * weightBeyond(repro, seen);
+double Profile::distanceTo(const Traits& repro, Blamed blamed) const {
+  if (seen.empty()) return 0;
+  return weightBeyond(core, repro, blamed) + kAddedShare * weightBeyond(repro, seen, blamed);
 }
 
 }  // namespace tilefuzz::triage

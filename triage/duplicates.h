@@ -26,8 +26,11 @@ inline constexpr std::string_view kSymptomTrait = "shows:";
 // With its symptom.
 [[nodiscard]] Traits traitsOf(const Case& failure);
 
+// What two repros have in common already. Many bugs share a blame such as `back-end`.
+enum class Blamed : uint8_t { Pass, Vaguely };
+
 // How unlikely it is that one repro of a bug has the trait and another has not.
-[[nodiscard]] double weightOf(std::string_view trait);
+[[nodiscard]] double weightOf(std::string_view trait, Blamed blamed = Blamed::Vaguely);
 
 // What the repros of one bug have had.
 struct Profile {
@@ -37,7 +40,7 @@ struct Profile {
   void add(const Traits& repro);
   // The weight of what a program lacks of the core. At 0 this bug may be why it fails.
   [[nodiscard]] double lackIn(const Traits& program) const;
-  [[nodiscard]] double distanceTo(const Traits& repro) const;
+  [[nodiscard]] double distanceTo(const Traits& repro, Blamed blamed = Blamed::Vaguely) const;
 };
 
 // From this distance on, a repro is of another bug.

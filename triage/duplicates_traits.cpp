@@ -22,11 +22,13 @@ constexpr int kWarp = 32;
 struct Trait {
   std::string_view name;
   double weight;
+  double weightInPass;
   std::vector<ir::Form> forms;  // Any of them shows it. With none, `Facts` finds it.
 };
 
 // A light trait comes and goes with the way in which a repro shows its bug: in a tile or a scalar,
-// in shared memory or in an output. A heavy one is left only where the bug needs it.
+// in shared memory or in an output. A heavy one is left only where the bug needs it. Among the
+// repros of one pass, the traits that only lead a program there say little.
 const std::vector<Trait>& table() {
   using enum Op;
   using enum ElementType;
@@ -34,84 +36,84 @@ const std::vector<Trait>& table() {
   using H = ir::HintKind;
   // clang-format off
   static const std::vector<Trait> kTable = {
-      {"arithmetic",      0, {Add, Sub, Mul, Neg}},
-      {"bitwise",         0, {And, Or, Xor, BitNot}},
-      {"comparison",      0, {Eq, Ne, Lt, Le, Gt, Ge}},
-      {"min-max",         1, {Min, Max}},
-      {"abs",             3, {Abs}},
-      {"division",        3, {Div, FloorDiv, CeilDiv}},
-      {"remainder",       2, {Rem, FloorMod}},
-      {"shift",           3, {Shl, Shr}},
-      {"not",             3, {Not}},
-      {"math",            3, {Sqrt, Exp2}},
-      {"bitcast",         3, {Bitcast}},
-      {"cast",            0, {}},
-      {"negative",        0, {}},
+      {"arithmetic",      0, 0, {Add, Sub, Mul, Neg}},
+      {"bitwise",         0, 0, {And, Or, Xor, BitNot}},
+      {"comparison",      0, 0, {Eq, Ne, Lt, Le, Gt, Ge}},
+      {"min-max",         1, 1, {Min, Max}},
+      {"abs",             3, 3, {Abs}},
+      {"division",        3, 3, {Div, FloorDiv, CeilDiv}},
+      {"remainder",       2, 2, {Rem, FloorMod}},
+      {"shift",           3, 3, {Shl, Shr}},
+      {"not",             3, 3, {Not}},
+      {"math",            3, 3, {Sqrt, Exp2}},
+      {"bitcast",         3, 3, {Bitcast}},
+      {"cast",            0, 0, {}},
+      {"negative",        0, 0, {}},
 
-      {"unsigned",        3, {U8, U16, U32, U64}},
-      {"narrow",          1, {I8, U8, I16, U16}},
-      {"wide",            1, {I64, U64}},
-      {"float",           0, {F8E4M3, F8E5M2, F16, BF16, F32, F64}},
-      {"half",            2, {F16, BF16}},
-      {"float8",          3, {F8E4M3, F8E5M2}},
-      {"record",          3, {MakeRecord}},
-      {"call",            3, {Call}},
+      {"unsigned",        3, 3, {U8, U16, U32, U64}},
+      {"narrow",          1, 1, {I8, U8, I16, U16}},
+      {"wide",            1, 1, {I64, U64}},
+      {"float",           0, 0, {F8E4M3, F8E5M2, F16, BF16, F32, F64}},
+      {"half",            2, 1, {F16, BF16}},
+      {"float8",          3, 3, {F8E4M3, F8E5M2}},
+      {"record",          3, 0, {MakeRecord}},
+      {"call",            3, 0, {Call}},
 
-      {"condition",       1, {If, Ternary, Select, LogicalAnd, LogicalOr, MaskedLoad, MaskedStore,
-                              F::Padded}},
-      {"if",              1, {If}},
-      {"else",            1, {}},
-      {"ternary",         0, {Ternary, Select}},
-      {"and-or",          1, {LogicalAnd, LogicalOr}},
-      {"mask",            0, {MaskedLoad, MaskedStore, F::Padded}},
-      {"varying-branch",  1, {F::ThreadBranch, F::MemoryBranch}},
-      {"memory-branch",   1, {F::MemoryBranch}},
+      {"condition",       1, 0, {If, Ternary, Select, LogicalAnd, LogicalOr, MaskedLoad, MaskedStore,
+                                 F::Padded}},
+      {"if",              1, 0, {If}},
+      {"else",            1, 1, {}},
+      {"ternary",         0, 0, {Ternary, Select}},
+      {"and-or",          1, 2, {LogicalAnd, LogicalOr}},
+      {"mask",            0, 0, {MaskedLoad, MaskedStore, F::Padded}},
+      {"varying-branch",  1, 0, {F::ThreadBranch, F::MemoryBranch}},
+      {"memory-branch",   1, 1, {F::MemoryBranch}},
 
-      {"loop",            3, {For, While}},
-      {"while",           1, {While}},
-      {"nested-loop",     1, {F::NestedLoop}},
-      {"varying-loop",    1, {F::VaryingLoop}},
-      {"run-time-bound",  0, {F::RunTimeBound}},
-      {"countdown",       0, {F::NegativeStep}},
-      {"long-step",       1, {}},
-      {"empty-loop",      2, {}},
-      {"stages",          3, {H::Stages}},
-      {"unroll",          3, {H::Unroll}},
-      {"flatten",         1, {H::Flatten}},
-      {"layout-hint",     1, {H::Swizzle, H::Pad, H::Vector, H::ColumnMajor}},
+      {"loop",            3, 2, {For, While}},
+      {"while",           1, 1, {While}},
+      {"nested-loop",     1, 0, {F::NestedLoop}},
+      {"varying-loop",    1, 1, {F::VaryingLoop}},
+      {"run-time-bound",  0, 0, {F::RunTimeBound}},
+      {"countdown",       0, 1, {F::NegativeStep}},
+      {"long-step",       1, 1, {}},
+      {"empty-loop",      2, 2, {}},
+      {"stages",          3, 0, {H::Stages}},
+      {"unroll",          3, 3, {H::Unroll}},
+      {"flatten",         1, 0, {H::Flatten}},
+      {"layout-hint",     1, 1, {H::Swizzle, H::Pad, H::Vector, H::ColumnMajor}},
 
-      {"let",             0, {Let}},
-      {"stale-let",       2, {}},
-      {"var",             1, {Var}},
-      {"carried",         1, {F::CarriedVariable}},
-      {"part-assignment", 3, {F::TilePartAssignment}},
+      {"let",             0, 0, {Let}},
+      {"stale-let",       2, 2, {}},
+      {"var",             1, 0, {Var}},
+      {"carried",         1, 0, {F::CarriedVariable}},
+      {"part-assignment", 3, 3, {F::TilePartAssignment}},
 
-      {"tile",            0, {F::Rank1, F::Rank2, F::Rank3, F::Rank4}},
-      {"matrix",          1, {F::Rank2, F::Rank3, F::Rank4}},
-      {"ragged",          1, {F::RaggedTile}},
-      {"broadcast",       0, {F::Broadcast}},
-      {"reshape",         1, {Transpose, Reshape}},
-      {"sum",             1, {Sum}},
-      {"extremum",        1, {ReduceMin, ReduceMax}},
-      {"scan",            1, {Cumsum, Cummax}},
-      {"dot",             1, {Dot}},
+      {"tile",            0, 0, {F::Rank1, F::Rank2, F::Rank3, F::Rank4}},
+      {"matrix",          1, 0, {F::Rank2, F::Rank3, F::Rank4}},
+      {"ragged",          1, 1, {F::RaggedTile}},
+      {"broadcast",       0, 0, {F::Broadcast}},
+      {"reshape",         1, 1, {Transpose, Reshape}},
+      {"sum",             1, 1, {Sum}},
+      {"extremum",        1, 3, {ReduceMin, ReduceMax}},
+      {"scan",            1, 1, {Cumsum, Cummax}},
+      {"dot",             1, 1, {Dot}},
 
-      {"shared",          1, {Shared}},
-      {"view",            3, {View}},
-      {"barrier",         3, {Barrier}},
-      {"reread",          1, {F::VaryingLoad}},
-      {"run-time-slice",  1, {F::RunTimeSlice}},
-      {"gather",          0, {F::Gather, F::Scatter}},
-      {"indirect",        1, {}},
-      {"strides",         1, {F::Strides, F::RunTimeExtent}},
-      {"atomic",          3, {AtomicAdd, AtomicMin, AtomicMax, AtomicAnd, AtomicOr, AtomicXor,
-                              AtomicExch, AtomicCas}},
-      {"atomic-result",   1, {}},
-      {"varying-operand", 2, {}},
+      {"shared",          1, 1, {Shared}},
+      {"view",            3, 3, {View}},
+      {"barrier",         3, 3, {Barrier}},
+      {"reread",          1, 0, {F::VaryingLoad}},
+      {"run-time-slice",  1, 2, {F::RunTimeSlice}},
+      {"gather",          0, 0, {F::Gather, F::Scatter}},
+      {"indirect",        1, 1, {}},
+      {"strides",         1, 1, {F::Strides, F::RunTimeExtent}},
+      {"atomic",          3, 3, {AtomicAdd, AtomicMin, AtomicMax, AtomicAnd, AtomicOr, AtomicXor,
+                                 AtomicExch, AtomicCas}},
+      {"atomic-result",   1, 1, {}},
+      {"varying-operand", 2, 2, {}},
 
-      {"threads",         0, {}},
-      {"warps",           3, {}},
-      {"blocks",          0, {}}};
+      {"threads",         0, 0, {}},
+      {"warps",           3, 0, {}},
+      {"blocks",          0, 0, {}}};
   // clang-format on
   return kTable;
 }
@@ -190,11 +192,12 @@ std::span<const std::string_view> allTraits() {
   return kNames;
 }
 
-double weightOf(std::string_view trait) {
+double weightOf(std::string_view trait, Blamed blamed) {
   if (trait.starts_with(kOptionTrait)) return kOptionWeight;
   if (trait.starts_with(kSymptomTrait)) return kSymptomWeight;
   const auto found = std::ranges::find(table(), trait, &Trait::name);
-  return found == table().end() ? 0 : found->weight;
+  if (found == table().end()) return 0;
+  return blamed == Blamed::Pass ? found->weightInPass : found->weight;
 }
 
 Traits traitsOf(const ir::Kernel& kernel) {
