@@ -60,7 +60,7 @@ struct Job {
 
 // With --wait it returns when the job has ended.
 Job submit(const Arguments& arguments, int count, const std::string& shards,
-                   const std::string& script) {
+           const std::string& script) {
   Words words = {"sbatch",
                  "--parsable",
                  "--job-name=tilefuzz",

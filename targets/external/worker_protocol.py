@@ -56,7 +56,9 @@ def _commit_mark(paths: list[Path]) -> str:
         return ""
     git = ["git", "-C", str(source.parent)]
     try:
-        subprocess.run([*git, "ls-files", "--error-unmatch", source.name], capture_output=True, check=True)
+        subprocess.run(
+            [*git, "ls-files", "--error-unmatch", source.name], capture_output=True, check=True
+        )
         head = subprocess.run([*git, "rev-parse", "HEAD"], capture_output=True, check=True)
     except (OSError, subprocess.CalledProcessError):
         return ""

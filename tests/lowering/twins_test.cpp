@@ -37,7 +37,8 @@ std::vector<std::string> programs() {
   std::vector<std::string> paths;
   for (const char* folder : {"examples", "tests/lit/lowering"})
     for (const auto& entry : std::filesystem::directory_iterator(folder))
-      if (entry.is_regular_file() && entry.path().stem() != "limits") paths.push_back(entry.path());
+      if (entry.path().extension() == ".tile" && entry.path().stem() != "limits")
+        paths.push_back(entry.path());
   std::ranges::sort(paths);
   return paths;
 }
