@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
-#include <deque>
+#include <list>
 #include <map>
 #include <string>
 #include <utility>
@@ -19,7 +19,7 @@ namespace {
 std::map<CUdeviceptr, size_t> mappings;
 std::map<uint64_t, size_t> buffers;
 std::string moduleText;
-std::deque<std::string> entries;
+std::list<std::string> entries;
 CUdevice current = 0;
 CUresult fault = CUDA_SUCCESS;
 bool hung = false;
