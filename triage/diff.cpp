@@ -29,7 +29,8 @@ std::vector<StringRef> linesOf(StringRef text) {
 
 // For each n, how many lines the range has in common with the first n of `others`.
 template <class Iterator>
-std::vector<size_t> commonLengths(Iterator first, Iterator last, Iterator others, size_t count) {
+std::vector<size_t> commonLengths(Iterator first, const Iterator& last, const Iterator& others,
+                                  size_t count) {
   std::vector<size_t> row(count + 1);
   for (; first != last; ++first) {
     size_t diagonal = 0;

@@ -130,10 +130,10 @@ std::string drawWrongCells(const std::string& cells) {
     std::string path;
     for (int64_t first = 0, end = 0; first < std::ssize(classes); first = end) {
       for (end = first + 1; end % grid.width != 0 && classes[end] == classes[first];) ++end;
+      const int64_t top = kTop + first / grid.width * size;
       if (classes[first] == name)
-        path +=
-            fmt::format("M{} {}h{}", kLeft + first % grid.width * size,
-                        kTop + first / grid.width * size + (size - 1) / 2.0, (end - first) * size);
+        path += fmt::format("M{} {}h{}", kLeft + first % grid.width * size, top + (size - 1) / 2.0,
+                            (end - first) * size);
     }
     if (path.empty()) continue;
     svg += fmt::format(

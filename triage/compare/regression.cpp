@@ -154,8 +154,8 @@ Result<ShrunkRegression> shrink(Plan plan, const Regression& regression, reducer
       regression.kernel, [&](auto round) { return jury.firstYes(round); }, options);
 
   // A time that was barely worse may not be so again.
-  Result<Regression> last = findRegression(plan, reduction.kernel);
-  return ShrunkRegression{last ? std::move(*last) : regression, jury.asked()};
+  const Result<Regression> last = findRegression(plan, reduction.kernel);
+  return ShrunkRegression{last.value_or(regression), jury.asked()};
 }
 
 }  // namespace tilefuzz::triage::compare

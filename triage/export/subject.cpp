@@ -25,7 +25,7 @@ Result<std::optional<GoodCompiler>> findGoodCompiler(const Setup& setup,
 
 std::string compilerName(const Setup& setup, const Judge& judge) {
   const targets::Identity target = judge.target().identify();
-  const std::string name = fmt::format("{} {}", target.name, target.version);
+  std::string name = fmt::format("{} {}", target.name, target.version);
   if (setup.faults.empty()) return name;
   return fmt::format("{} (--fault {})", name, fmt::join(setup.faults, " --fault "));
 }

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
-#include <list>
+#include <forward_list>
 #include <map>
 #include <string>
 #include <utility>
@@ -19,7 +19,7 @@ namespace {
 std::map<CUdeviceptr, size_t> mappings;
 std::map<uint64_t, size_t> buffers;
 std::string moduleText;
-std::list<std::string> entries;
+std::forward_list<std::string> entries;
 CUdevice current = 0;
 CUresult fault = CUDA_SUCCESS;
 bool hung = false;
@@ -76,7 +76,7 @@ CUresult cuModuleLoadData(CUmodule*, const void* image) {
 }
 CUresult cuModuleUnload(CUmodule) { return CUDA_SUCCESS; }
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char* name) {
-  return give(function, reinterpret_cast<CUfunction>(&entries.emplace_back(name)));
+  return give(function, reinterpret_cast<CUfunction>(&entries.emplace_front(name)));
 }
 CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int) { return CUDA_SUCCESS; }
 

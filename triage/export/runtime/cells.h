@@ -127,6 +127,7 @@ class Comparison {
     const std::vector<std::string> tolerances = expand(buffer_.tolerances);
     const std::vector<Range> ranges = rangesOf(buffer_.expected, buffer_.tolerances);
     for (size_t cell = 0; cell < input_.size() / buffer_.type.bytes; ++cell) {
+      // NOLINTNEXTLINE(readability-container-contains): nvcc compiles this as C++17.
       if (unordered.count(cell) > 0) continue;
       if (expected.empty() || expected[cell] == "_") {
         if (bitsAt(actual_, cell) != bitsAt(input_, cell))
