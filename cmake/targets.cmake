@@ -23,6 +23,22 @@ function(tilefuzz_library name)
   target_link_libraries(tilefuzz_${name} PUBLIC fmt_static ${arg_DEPENDS})
 endfunction()
 
+# The linter builds this before it reads the sources.
+add_custom_target(embedded_files)
+
+# tilefuzz_embed(TARGET NAME file...) writes the files' names and texts to NAME.inc, for TARGET's
+# sources to include, so that the binary needs no files.
+function(tilefuzz_embed target name)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+  add_custom_command(OUTPUT ${name}.inc
+    COMMAND ${CMAKE_COMMAND} "-DFILES=${ARGN}" -DOUTPUT=${name}.inc -P ${script}
+    DEPENDS ${ARGN} ${script}
+    VERBATIM)
+  add_custom_target(embedded_${name} DEPENDS ${name}.inc)
+  add_dependencies(embedded_files embedded_${name})
+  add_dependencies(${target} embedded_${name})
+endfunction()
+
 # tilefuzz_test(NAME SOURCES file... DEPENDS library...) declares the GoogleTest binary NAME_test.
 # Its tests run in the source folder, so they name their data by relative paths.
 function(tilefuzz_test name)

@@ -40,14 +40,7 @@ file(RELATIVE_PATH data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADI
 set_property(SOURCE command_line.cpp PROPERTY COMPILE_DEFINITIONS TILEFUZZ_DATA_FROM_BINARY="${data}")
 
 file(GLOB scripts CONFIGURE_DEPENDS completion/*)
-add_custom_command(OUTPUT completion_scripts.inc
-  COMMAND ${CMAKE_COMMAND} "-DFILES=${scripts}" -DOUTPUT=completion_scripts.inc
-          -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-  DEPENDS ${scripts} ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-  VERBATIM)
-add_custom_target(embedded_completion DEPENDS completion_scripts.inc)
-add_dependencies(embedded_scripts embedded_completion)
-add_dependencies(tilefuzz embedded_completion)
+tilefuzz_embed(tilefuzz completion_scripts ${scripts})
 set_property(SOURCE completion.cpp PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 
 # Named first, the archives stand in for the shared libraries that LLVM asks for.
