@@ -5,7 +5,6 @@
 #include "campaign/guidance/choice.h"
 #include "campaign/pack_format.h"
 #include "campaign/wrong_cells.h"
-#include "generator/generator.h"
 #include "ir/parser.h"
 #include "ir/printer.h"
 #include "triage/describe.h"
@@ -178,11 +177,18 @@ uint64_t programSeed(uint64_t nightSeed, int64_t position) {
   return llvm::xxh3_64bits(fmt::format("{} {}", nightSeed, position));
 }
 
+generator::Test testAt(uint64_t nightSeed, int64_t position, const targets::Target& target,
+                       int newestChip) {
+  const uint64_t seed = programSeed(nightSeed, position);
+  generator::Test test = generator::generateTest(seed, target.capabilities());
+  test.kernel = targets::withOptions(std::move(test.kernel),
+                                     targets::drawOptions(target.optionTable(), seed, newestChip));
+  return test;
+}
+
 ir::Kernel programAt(uint64_t nightSeed, int64_t position, const targets::Target& target,
                      int newestChip) {
-  const uint64_t seed = programSeed(nightSeed, position);
-  return targets::withOptions(generator::generate(seed, target.capabilities()),
-                              targets::drawOptions(target.optionTable(), seed, newestChip));
+  return testAt(nightSeed, position, target, newestChip).kernel;
 }
 
 std::variant<Draft, Answer> begin(const Task& task, triage::Judge& judge) {

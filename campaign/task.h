@@ -9,6 +9,7 @@
 #include "campaign/finding.h"
 #include "campaign/guidance/advice.h"
 #include "campaign/tally.h"
+#include "generator/generator.h"
 #include "triage/judge.h"
 #include "triage/known_bugs.h"
 
@@ -21,6 +22,9 @@ namespace tilefuzz::campaign {
 // than `newestChip`.
 [[nodiscard]] ir::Kernel programAt(uint64_t nightSeed, int64_t position,
                                    const targets::Target& target, int newestChip);
+// The same, with its right answer.
+[[nodiscard]] generator::Test testAt(uint64_t nightSeed, int64_t position,
+                                     const targets::Target& target, int newestChip);
 
 // Generate a program and judge it.
 struct Search {

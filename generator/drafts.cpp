@@ -1,7 +1,10 @@
 #include "generator/drafts.h"
 
 #include <algorithm>
+#include <array>
 
+#include "generator/loops.h"
+#include "generator/products.h"
 #include "generator/repair.h"
 #include "generator/statements.h"
 #include "oracle/interpreter.h"
@@ -10,6 +13,8 @@ namespace tilefuzz::generator {
 namespace {
 
 constexpr int kMostMotifs = 40;
+constexpr auto kThreadsOfProduct =
+    std::to_array<Weighted<int>>({{128, 6}, {256, 7}, {384, 1}, {512, 2}});
 // Any GPU has this much, with room for what a compiler adds.
 constexpr int64_t kMostSharedBytes = 24 << 10;
 constexpr int64_t kStepLimit = 4'000'000;
@@ -36,6 +41,19 @@ ir::Kernel sketch(Random& random, const ir::Capabilities& capabilities) {
   const ir::Kernel launch = drawLaunch(random, capabilities);
   Builder b(random, drawSketchPlan(random, capabilities, launch.threads), launch, Facts(launch));
   for (int left = random.pick({1, 1, 2}); left > 0 && !b.isFull(); --left) writeTileMotif(b);
+  drain(b);
+  return dropUnused(enlargeBuffers(b.finish()));
+}
+
+ir::Kernel largeProduct(Random& random, const ir::Capabilities& capabilities) {
+  ir::Kernel launch{.grid = {random.pick({1, 1, 1, 2})}, .threads = random.draw(kThreadsOfProduct)};
+  if (!capabilities.hasThreadCount(launch.threads))
+    launch.threads = drawThreads(random, capabilities);
+  Plan plan = drawSketchPlan(random, capabilities, launch.threads);
+  plan.largeProducts = true;
+  Builder b(random, std::move(plan), launch, Facts(launch));
+  if (random.coin() || !b.attempt([&] { pipelinedProduct(b); }))
+    b.attempt([&] { matrixProduct(b); });
   drain(b);
   return dropUnused(enlargeBuffers(b.finish()));
 }

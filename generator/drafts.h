@@ -12,6 +12,9 @@ namespace tilefuzz::generator {
 [[nodiscard]] ir::Kernel draft(Random& random, const ir::Capabilities& capabilities);
 // Likewise, but of only one or two motifs on large tiles. The capabilities must have tiles.
 [[nodiscard]] ir::Kernel sketch(Random& random, const ir::Capabilities& capabilities);
+// Likewise, but of one matrix product as large as those of real kernels, in up to four groups of
+// four warps. The capabilities must have `dot`.
+[[nodiscard]] ir::Kernel largeProduct(Random& random, const ir::Capabilities& capabilities);
 
 // The final check: the verifier, the capabilities and the interpreter, which must also find that
 // enough of the program matters.

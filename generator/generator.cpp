@@ -19,6 +19,8 @@
 namespace tilefuzz::generator {
 namespace {
 
+// For a target with groups of warps. Most real kernels for such a compiler are one large product.
+constexpr double kLargeProductShare = 0.08;
 constexpr double kIdiomShare = 0.2;
 // Of the other programs. A sketch is cheap, and in one a common bug seldom hides a rare one.
 constexpr double kSketchShare = 0.4;
@@ -68,19 +70,28 @@ std::optional<Test> mutateIdiom(Random& random, const ir::Capabilities& capabili
   return applyMutations(*idiom, random.draw(kMutationsOfIdiom), random, capabilities);
 }
 
+std::optional<Test> firstAccepted(ir::Kernel (&write)(Random&, const ir::Capabilities&), int tries,
+                                  Random& random, const ir::Capabilities& capabilities) {
+  for (; tries > 0; --tries)
+    if (Judged<Test> test = accept(write(random, capabilities), capabilities))
+      return std::move(*test);
+  return std::nullopt;
+}
+
 }  // namespace
 
 Test generateTest(uint64_t seed, const ir::Capabilities& capabilities) {
   Random random(seed);
+  if (capabilities.hasWarpGroups && random.chance(kLargeProductShare))
+    if (std::optional<Test> test = firstAccepted(largeProduct, kMostSketches, random, capabilities))
+      return std::move(*test);
   if (random.chance(kIdiomShare))
     if (std::optional<Test> test = mutateIdiom(random, capabilities)) return std::move(*test);
   if (capabilities.has(Feature::Rank1) && random.chance(kSketchShare))
-    for (int i = 0; i < kMostSketches; ++i)
-      if (Judged<Test> test = accept(sketch(random, capabilities), capabilities))
-        return std::move(*test);
-  for (int i = 0; i < kMostDrafts; ++i)
-    if (Judged<Test> test = accept(draft(random, capabilities), capabilities))
+    if (std::optional<Test> test = firstAccepted(sketch, kMostSketches, random, capabilities))
       return std::move(*test);
+  if (std::optional<Test> test = firstAccepted(draft, kMostDrafts, random, capabilities))
+    return std::move(*test);
   // The capabilities allow no program that does anything.
   return {{.threads = drawThreads(random, capabilities)}, {}};
 }

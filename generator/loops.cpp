@@ -272,6 +272,11 @@ void whileLoop(Builder& b) {
   b.emitCompound(ir::whileLoop(condition, body));
 }
 
+void pipelinedProduct(Builder& b) {
+  if (!b.has(Op::For)) return b.fail();
+  emitHintedLoop(b, uniformBounds(b), true, [&] { matrixProduct(b); });
+}
+
 void pipeline(Builder& b) {
   if (!mayNest(b) || b.scope().divergent || !b.has(Op::Load) || !b.has(Op::For)) return b.fail();
   // Pipeliners work on tiles, so at the scalar level this is rarer.

@@ -24,5 +24,7 @@ void streamingReduction(Builder& b);
 void whileLoop(Builder& b);
 // A `stages` loop over slices of inputs, which it copies into shared buffers or uses directly.
 void pipeline(Builder& b);
+// One whose body is a matrix product.
+void pipelinedProduct(Builder& b);
 
 }  // namespace tilefuzz::generator

@@ -153,6 +153,12 @@ Expr smallLiteral(Random& random, ElementType element) {
   return constant(isUnsigned(element) ? std::abs(value) : value, element);
 }
 
+Expr drawPattern(Random& random, ElementType element) {
+  if (!isInteger(element)) return smallLiteral(random, element);
+  const Integer values = highest(element) - lowest(element) + 1;
+  return ir::literal(lowest(element) + Integer{random.next()} % values, element);
+}
+
 Expr drawLiteral(Builder& b, ElementType element) {
   if (!isInteger(element) || !b.chance(Odds::ExtremeLiteral))
     return smallLiteral(b.random(), element);

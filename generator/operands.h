@@ -11,6 +11,8 @@ namespace tilefuzz::generator {
 [[nodiscard]] Expr smallLiteral(Random& random, ElementType element);
 // The same, or now and then one at the edge of its type.
 [[nodiscard]] Expr drawLiteral(Builder& b, ElementType element);
+// For an integer, any value of its type, with each bit as likely set as not.
+[[nodiscard]] Expr drawPattern(Random& random, ElementType element);
 
 // An element type of the plan other than `bool`.
 [[nodiscard]] ElementType drawNumeric(Builder& b);

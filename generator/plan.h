@@ -25,6 +25,7 @@ struct Plan {
   std::vector<double> odds;
   uint64_t salt = 0;
   bool targetHasThreads = true;  // Even if this program leaves them out.
+  bool largeProducts = false;    // Whether a `dot` has the extents of one in a real kernel.
 
   // Whether this program is among the given share that has the thing with this key.
   [[nodiscard]] bool includes(uint64_t key, double share) const {

@@ -22,9 +22,14 @@ constexpr auto kElements = std::to_array<Weighted<ElementType>>({
 constexpr auto kRows = std::to_array<Weighted<int64_t>>({{16, 12}, {32, 5}, {64, 1}});
 constexpr auto kColumns = std::to_array<Weighted<int64_t>>({{8, 6}, {16, 9}, {32, 3}});
 constexpr auto kDepths = std::to_array<Weighted<int64_t>>({{16, 5}, {32, 2}});
+constexpr auto kLargeRows = std::to_array<Weighted<int64_t>>({{64, 3}, {128, 4}, {192, 1}, {256, 4}});
+constexpr auto kLargeColumns = std::to_array<Weighted<int64_t>>({
+    {8, 2}, {16, 5}, {24, 1}, {32, 5}, {40, 1}, {48, 1}, {64, 3}, {128, 1}});
+constexpr auto kLargeDepths = std::to_array<Weighted<int64_t>>({{16, 3}, {32, 4}, {64, 1}});
 // clang-format on
 
 constexpr int64_t kMostCellsPerThread = 8;
+constexpr int64_t kMostCellsOfLargeProduct = 8192;
 // Hopper's matrix instruction takes four warps and this many rows.
 constexpr int kWarpGroup = 128;
 constexpr int64_t kRowsOfWarpGroup = 64;
@@ -35,7 +40,18 @@ struct Extents {
   int64_t depth;
 };
 
+// Groups of warps divide these among them in ways that no small product shows.
+Extents drawLargeExtents(Builder& b, ElementType element) {
+  Random& random = b.random();
+  Extents extents{random.draw(kLargeRows), random.draw(kLargeColumns), random.draw(kLargeDepths)};
+  if (byteSize(element) == 1) extents.depth = std::max<int64_t>(extents.depth, 32);
+  for (int64_t* extent : {&extents.columns, &extents.depth})
+    while (extents.rows * *extent > kMostCellsOfLargeProduct) *extent /= 2;
+  return extents;
+}
+
 Extents drawExtents(Builder& b, ElementType element) {
+  if (b.plan().largeProducts) return drawLargeExtents(b, element);
   Random& random = b.random();
   Extents extents{random.draw(kRows), random.draw(kColumns), random.draw(kDepths)};
   if (byteSize(element) == 1 && random.coin()) extents.depth = 32;

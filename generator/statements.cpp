@@ -73,6 +73,25 @@ void groupPositions(Builder& b) {
   keep(b, random.coin() ? grouped : grow(b, grouped));
 }
 
+// Compilers pack the copies of a constant into words, in another way for each width and sign, so a
+// type is as likely as it has copies in a word. It stands alone, as a later write would hide it.
+void constantTile(Builder& b) {
+  if (!b.allowsTiles() || b.scope().divergent) return b.fail();
+  const ElementType element = *b.random().row(
+      kElementTypes, [](ElementType each) { return sizeof(uint64_t) / byteSize(each); });
+  if (!b.has(element)) return b.fail();
+  const Type type = Type::value(element, drawTileShape(b));
+  const Expr value = drawPattern(b.random(), element);
+  if (b.has(Op::Shared) && b.random().coin()) {
+    const Memory memory = declareShared(b, Type::shared(element, type.shape));
+    b.emit(ir::assign(memory.whole(), value));
+    return b.addMemory(memory);
+  }
+  const Stmt declaration = ir::var(b.name("filled"), type, value);
+  b.emit(declaration);
+  storeOutput(b, ir::ref(declaration.variable()));
+}
+
 // One cell of what a tile statement wrote goes to an output, even where threads are all alike.
 void storeOneCell(Builder& b) {
   if (!b.allowsTiles()) return b.fail();
@@ -139,6 +158,7 @@ constexpr auto kTileMotifs = std::to_array<Choice<Motif>>({
     {pipeline, 10, 1, ir::HintKind::Stages},
     {passThroughShared, 4, 1, Op::Shared},
     {presetShared, 6, 1, Op::Shared},
+    {constantTile, 8, 1, Op::Var},
     {combineWindow, 5, 1, Op::Shared},
     {accessThroughViews, 6, 1, Op::View},
     {privateAtomic, 6, 1, Op::Load},

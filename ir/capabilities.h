@@ -31,6 +31,8 @@ struct Capabilities {
   int64_t maxSharedBytes = INT64_MAX;
   // Of each of the three extents of a `dot`.
   int64_t minDotExtent = 1;
+  // Whether it has code for groups of four warps, which only large products reach.
+  bool hasWarpGroups = false;
   std::vector<Omission> omissions;
 
   // Takes the forms out, and keeps the reason.

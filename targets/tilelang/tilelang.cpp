@@ -22,7 +22,7 @@ InstallSteps installSteps(const std::string& release, const Version& version) {
 
 Capabilities capabilities(const Version& /*version*/) {
   using enum ElementType;
-  Capabilities result;
+  Capabilities result{.hasWarpGroups = true};
   result.omit({Op::Subblock, Feature::Subblocks}, "a CUDA block has no sub-blocks");
   result.omit({HintKind::Flatten}, "TileLang has no such hint");
   result.omitFor({Op::AtomicAnd, Op::AtomicOr, Op::AtomicXor, Op::AtomicExch, Op::AtomicCas},

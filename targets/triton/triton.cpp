@@ -19,7 +19,7 @@ InstallSteps installSteps(const std::string& release, const Version& /*version*/
 }
 
 ir::Capabilities capabilities(const Version& version) {
-  ir::Capabilities result{.minThreads = 32};
+  ir::Capabilities result{.minThreads = 32, .hasWarpGroups = true};
   result.omit({Op::Thread, Feature::ThreadBranch, Feature::MemoryBranch, Feature::VaryingLoop,
                Feature::Ticket, Feature::ScalarGlobalAtomic, Feature::ScalarSharedAtomic},
               "Triton has no threads, and runs a scalar statement once for the block");

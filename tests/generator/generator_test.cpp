@@ -106,6 +106,30 @@ TEST(Generator, SketchesAreShortAndGiveEachThreadAVector) {
   EXPECT_LE(statements, 8 * accepted);
 }
 
+TEST(Generator, WritesLargeProductsOnlyForATargetWithWarpGroups) {
+  const auto hasLargeProduct = [](const ir::Kernel& kernel) {
+    return kernel.threads >= 256 && ir::contains(kernel.body, [](const ir::Node& node) {
+             return node.is(Op::Dot) && node.shape().front() >= 128 && node[0].shape().back() >= 16;
+           });
+  };
+  const auto large =
+      std::ranges::count_if(programs(kSeeds, {.hasWarpGroups = true}), hasLargeProduct);
+  EXPECT_GE(large, kSeeds / 50);
+  EXPECT_LE(large, kSeeds / 10);
+  EXPECT_LT(std::ranges::count_if(programs(kSeeds), hasLargeProduct), large / 4);
+}
+
+TEST(Generator, FillsTilesOfEachWidthWithConstantsOfEitherSign) {
+  std::set<std::pair<int, bool>> seen;
+  for (const ir::Kernel& kernel : programs(3000))
+    ir::visit(kernel, [&](const ir::Node& node) {
+      if (!node.is(Op::Var) || !node.variable().type().isTile() || node.size() == 0) return;
+      if (const auto value = node[0].integer(); value && (*value > 8 || *value < -8))
+        seen.emplace(byteSize(node[0].element()), *value < 0);
+    });
+  EXPECT_EQ(seen.size(), 8);
+}
+
 TEST(Generator, CoversTheLanguage) {
   std::map<std::string, double> shares = sharesOfForms(programs(3000));
   for (const ir::Form form : ir::allForms()) EXPECT_GE(shares[form.name()], 0.01) << form.name();
