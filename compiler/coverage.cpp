@@ -4,6 +4,7 @@
 #include <span>
 
 #include "compiler/pipeline.h"
+#include "ir/printer.h"
 
 // Clang gives each branch in the passes' source a byte of this section, and clears it when the
 // branch is taken. The linker names the section's ends.
@@ -23,6 +24,8 @@ Judged<Coverage> cover(const ir::Kernel& kernel, const Options& options) {
   for (uint32_t branch = 0; branch < untaken.size(); ++branch)
     if (untaken[branch] == 0) coverage.branches.push_back(branch);
   coverage.loweredNodes = ir::countNodes(lowered->kernel);
+  if (lowered->sourceLevel.body != kernel.body)
+    coverage.optimised = ir::print(lowered->sourceLevel);
   return coverage;
 }
 

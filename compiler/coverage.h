@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "compiler/compiler.h"
@@ -11,6 +12,9 @@ namespace tilefuzz::compiler {
 struct Coverage {
   std::vector<uint32_t> branches;  // In rising order. A number holds for one binary only.
   int64_t loweredNodes = 0;        // The size of what LLVM would be given.
+  // The text of the program before the first pass that leaves the source language. It is empty if
+  // no pass has changed it by then.
+  std::string optimised;
 };
 
 // Every branch's number is below this.

@@ -27,6 +27,7 @@ Judged<Lowered> run(const ir::Kernel& kernel, const Options& options,
   Lowered result{kernel};
   for (size_t position = 0; position < allPasses().size(); ++position) {
     const Pass& pass = *allPasses()[position];
+    if (&pass == &kAggregateAtomics) result.sourceLevel = result.kernel;
     const Way way = wayOf(position);
     const bool full = way == Way::Full && pass.run != nullptr && !named(options.disabled, pass);
     if (way == Way::Skip || (!full && pass.twin == nullptr)) continue;

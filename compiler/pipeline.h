@@ -19,7 +19,8 @@ inline constexpr std::string_view kNvptx = "nvptx";
 struct Lowered {
   ir::Kernel kernel;
   std::vector<std::string> changedBy;
-  ir::Node tileLevel;  // The body before `lower-tiles`.
+  ir::Kernel sourceLevel;  // Before `aggregate-atomics`, the first pass to write lowered ops.
+  ir::Node tileLevel;      // The body before `lower-tiles`.
 };
 
 [[nodiscard]] Judged<Lowered> runAllPasses(const ir::Kernel& kernel, const Options& options);

@@ -1,6 +1,7 @@
 // The ways in which a program can lack one right answer, as Judgement::kind names them.
 #pragma once
 
+#include <array>
 #include <string_view>
 
 namespace tilefuzz::oracle::kind {
@@ -34,5 +35,10 @@ inline constexpr std::string_view kInexactUse = "inexact-use";      // Of a valu
 inline constexpr std::string_view kAtomicOrder = "atomic-order";
 inline constexpr std::string_view kTicketUse = "ticket-use";
 inline constexpr std::string_view kUnorderedUse = "unordered-use";
+
+// Those that do no harm on a chip, where nothing uses the value.
+inline constexpr std::array kOfOneValue = {kSignedOverflow, kShiftCount,   kCastRange,
+                                           kDoubleRounding, kSpecialFloat, kSignedZero,
+                                           kExtraPrecision, kInexactUse};
 
 }  // namespace tilefuzz::oracle::kind

@@ -18,6 +18,8 @@ struct Advice {
   std::vector<std::string> parents;   // One to mutate, or two to cross.
   // For each branch of the compiler, how many programs have taken it.
   std::optional<std::vector<uint32_t>> taken;
+  // Whether screening prefers a candidate that the early passes seem to get wrong.
+  bool seeksFailures = false;
 };
 
 enum class Origin : uint8_t { Fresh, Mutant, Crossed, Replayed };

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "campaign/guidance/features.h"
+#include "campaign/guidance/meaning.h"
 #include "generator/generator.h"
 #include "generator/random.h"
 #include "ir/parser.h"
@@ -22,8 +23,9 @@ constexpr double kFixedCost = 200;
 struct Candidate {
   ir::Kernel kernel;
   Origin origin = Origin::Fresh;
+  std::optional<oracle::Expectation> expected;  // Where the generator has given it.
   compiler::Coverage coverage;
-  bool crashes = false;  // The compiler, already when it was screened.
+  bool suspect = false;  // Screening crashed a pass, or seemed to change the program's meaning.
 };
 
 class Chooser {
@@ -43,14 +45,16 @@ class Chooser {
     const bool screens = covered_ != nullptr && advice_.taken;
     // Most children are much like their parents, so one that can be screened must do a new thing.
     if (std::optional<Candidate> child = offspring())
-      if (!screens || child->crashes || isNovel(child->coverage)) return std::move(*child);
+      if (!screens || child->suspect || isNovel(child->coverage)) return std::move(*child);
 
+    generator::Test unguided = testAt(search_.seed, search_.position, target(), search_.newestChip);
     std::vector<Candidate> candidates = {
-        measured({programAt(search_.seed, search_.position, target(), search_.newestChip)})};
-    if (!screens) return std::move(candidates.front());
-    for (generator::Test& draft :
+        measured({std::move(unguided.kernel), Origin::Fresh, std::move(unguided.expectation)})};
+    if (!screens || candidates.front().suspect) return std::move(candidates.front());
+    for (auto& [kernel, expected] :
          generator::generateDensest(random_.next(), kDraftsWritten, kDraftsScreened, capabilities_))
-      candidates.push_back(measured({withDrawnOptions(std::move(draft.kernel))}));
+      candidates.push_back(
+          measured({withDrawnOptions(std::move(kernel)), Origin::Fresh, std::move(expected)}));
     return *std::ranges::max_element(candidates, {},
                                      [&](const Candidate& one) { return worthOf(one); });
   }
@@ -85,16 +89,19 @@ class Chooser {
                 : generator::mutate(parents[0], random_.next(), capabilities_);
     if (!child) return std::nullopt;
     return measured({random_.sometimes() ? withDrawnOptions(child->kernel) : child->kernel,
-                     crosses ? Origin::Crossed : Origin::Mutant});
+                     crosses ? Origin::Crossed : Origin::Mutant, std::move(child->expectation)});
   }
 
   [[nodiscard]] Candidate measured(Candidate candidate) const {
     if (covered_ == nullptr) return candidate;
     Judged<compiler::Coverage> coverage = covered_->cover(judge_.withOptions(candidate.kernel));
-    if (coverage)
-      candidate.coverage = std::move(*coverage);
-    else
-      candidate.crashes = isFinding(coverage.error().verdict);
+    if (!coverage) {
+      candidate.suspect = isFinding(coverage.error().verdict);
+      return candidate;
+    }
+    candidate.coverage = std::move(*coverage);
+    candidate.suspect = advice_.seeksFailures && candidate.expected &&
+                        seemsAltered(candidate.coverage.optimised, *candidate.expected);
     return candidate;
   }
 
@@ -109,7 +116,7 @@ class Chooser {
 
   // A longer program takes its branches more often, which the marks do not show.
   [[nodiscard]] double worthOf(const Candidate& candidate) const {
-    if (candidate.crashes) return HUGE_VAL;
+    if (candidate.suspect) return HUGE_VAL;
     double rarity = 0;
     for (const uint32_t branch : candidate.coverage.branches)
       rarity += rarityOf(timesTaken(branch));

@@ -16,6 +16,8 @@ constexpr double kLastShare = 0.5;
 constexpr double kHalfwayPosition = 5000;
 constexpr double kReplayShare = 0.5;
 constexpr double kCrossShare = 0.25;
+// Or screening would fill a night with the programs of one frequent bug.
+constexpr double kMostFailingShare = 0.1;
 // After so many, a program has little more to give.
 constexpr int kMostChildren = 64;
 
@@ -39,6 +41,7 @@ Advice Guide::advise(int64_t position) {
 
   Advice advice;
   if (!branchesSeen_.empty()) advice.taken = branchesSeen_;
+  advice.seeksFailures = failed_ <= kMostFailingShare * judged_;
   if (random.chance(share))
     advice.parents = drawParents(random.chance(kCrossShare) ? 2 : 1, random);
   return advice;
@@ -53,6 +56,8 @@ bool Guide::learn(int64_t position, Answer& answer) {
   if (heirloom && !(replayed && matched)) corpus_.postpone(heirloom.mapped());
   if (!specimen) return false;
 
+  ++judged_;
+  failed_ += isFinding(answer.judgement.verdict) ? 1 : 0;
   count(specimen->features);
   // The children of a program that fails would mostly fail in the same way.
   if (matched) corpus_.offer(*specimen);

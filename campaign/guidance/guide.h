@@ -33,6 +33,9 @@ class Guide {
   std::vector<uint32_t> branchesSeen_;
   std::map<Feature, uint32_t> othersSeen_;
   std::map<int64_t, Corpus::Heirloom> replaying_;  // By position.
+  // By this run.
+  int64_t judged_ = 0;
+  int64_t failed_ = 0;
 };
 
 }  // namespace tilefuzz::campaign

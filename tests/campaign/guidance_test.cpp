@@ -4,7 +4,9 @@
 #include "campaign/guidance/choice.h"
 #include "campaign/guidance/corpus.h"
 #include "campaign/guidance/features.h"
+#include "campaign/guidance/meaning.h"
 #include "campaign/schema.h"
+#include "oracle/interpreter.h"
 #include "targets/builtin/covered.h"
 #include "tests/campaign/fixture.h"
 
@@ -125,6 +127,37 @@ TEST(Branches, DoNotShowTheCaseThatAFaultForgets) {
   EXPECT_NE(branchesOf(right, spared), branchesOf(right, struck));
   triage::Judge wrong = builtinJudge({"fold-floor-truncates"});
   EXPECT_EQ(branchesOf(wrong, spared), branchesOf(wrong, struck));
+}
+
+TEST(Meaning, SeemsAlteredWhereTheAnswerChangesOrTheProgramLosesIt) {
+  const auto textOf = [](const std::string& body) {
+    return "kernel k(a: in i32[32] = iota, o: out i32[32]) grid(1) threads(32) {\n" + body + "\n}";
+  };
+  const oracle::Expectation expected =
+      oracle::interpret(ir::parse({"test", textOf("o[thread] = a[thread] * 2;")}).value()).value();
+  const auto altered = [&](const std::string& body) {
+    return seemsAltered(textOf(body), expected);
+  };
+  EXPECT_FALSE(altered("o[thread] = a[thread] << 1;"));
+  EXPECT_TRUE(altered("o[thread] = a[thread] << 2;"));
+  EXPECT_TRUE(altered("o[thread] = a[thread + 1] * 2;"));
+  EXPECT_FALSE(altered("let idle = a[thread] + 2147483647; o[thread] = a[thread] * 2;"));
+}
+
+TEST(Choice, TakesTheCandidateThatAnEarlyPassGetsWrong) {
+  triage::Judge judge = builtinJudge({"fold-floor-truncates", "eager-ternary"});
+  const auto failures = [&](bool seeks) {
+    int failed = 0;
+    for (int64_t position = 0; position < 40; ++position) {
+      const Advice advice{.taken = std::vector<uint32_t>(compiler::branchCount()),
+                          .seeksFailures = seeks};
+      const Specimen chosen = choose({.seed = 1, .position = position, .advice = advice}, judge);
+      failed +=
+          isFinding(judge.examine(ir::parse({"chosen", chosen.program}).value()).outcome.verdict());
+    }
+    return failed;
+  };
+  EXPECT_GT(failures(true), failures(false));
 }
 
 TEST(Choice, ReachesRareBranchesMoreOftenThanTheGeneratorAlone) {

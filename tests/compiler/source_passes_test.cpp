@@ -19,20 +19,13 @@ namespace {
 
 constexpr uint64_t kSeeds = 400;
 
-bool isAnyOf(std::string_view kind, std::initializer_list<std::string_view> kinds) {
-  return std::ranges::find(kinds, kind) != kinds.end();
-}
-
 // The interpreter is stricter than the chip: it objects to an undefined value that nothing uses,
 // and to a bounds test of a ticket. Such a program tells us nothing either way.
 bool isBeyondInterpreter(const Pass& pass, std::string_view kind) {
   using namespace oracle::kind;
   const bool speculates = &pass == &kFlattenLoops || &pass == &kHoistBranches ||
                           &pass == &kHoistInvariants || &pass == &kLowerTernaries;
-  if (speculates && isAnyOf(kind, {kSignedOverflow, kShiftCount, kCastRange, kDoubleRounding,
-                                   kSpecialFloat, kSignedZero, kExtraPrecision, kInexactUse}))
-    return true;
-  return kind == kTicketUse;
+  return kind == kTicketUse || (speculates && std::ranges::count(kOfOneValue, kind) > 0);
 }
 
 class SourcePasses : public testing::Test {
