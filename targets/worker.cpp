@@ -1,5 +1,6 @@
 #include "targets/worker.h"
 
+#include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
@@ -45,23 +46,28 @@ Judgement judgeEnding(const Ending& ending) {
   return judgement;
 }
 
-// How long a process has waited for a core. It is 0 where the kernel keeps no count.
-std::chrono::nanoseconds queuedTime(const process::Child& child) {
+// How long a process and those below it have waited for a core. It is 0 where the kernel keeps no
+// count.
+std::chrono::nanoseconds queuedTime(int process) {
+  const std::string folder = fmt::format("/proc/{0}/task/{0}/", process);
   int64_t running = 0;
   int64_t queued = 0;
-  std::ifstream("/proc/" + std::to_string(child.id()) + "/schedstat") >> running >> queued;
-  return std::chrono::nanoseconds(queued);
+  std::ifstream(folder + "schedstat") >> running >> queued;
+  std::chrono::nanoseconds total(queued);
+  std::ifstream children(folder + "children");
+  for (int child = 0; children >> child;) total += queuedTime(child);
+  return total;
 }
 
 // The time that the child waits for a core does not count, so a crowded machine shows no hang.
 std::expected<std::string, Ending> askWithin(process::Child& child, std::string_view request,
                                              process::Clock::duration limit) {
-  const process::Deadline unhindered = process::after(limit) - queuedTime(child);
-  process::Deadline deadline = unhindered + queuedTime(child);
+  const process::Deadline unhindered = process::after(limit) - queuedTime(child.id());
+  process::Deadline deadline = unhindered + queuedTime(child.id());
   if (auto sent = child.send(request, deadline); !sent) return std::unexpected(sent.error());
   for (bool ready = false; !ready && process::Clock::now() <= deadline;) {
     ready = !process::Child::waitForAny(std::array{&std::as_const(child)}, deadline).empty();
-    deadline = std::max(deadline, unhindered + queuedTime(child));
+    deadline = std::max(deadline, unhindered + queuedTime(child.id()));
   }
   std::expected<std::string, Ending> answer = child.receive(deadline);
   // Or the verdict on a late answer would depend on when we next looked.

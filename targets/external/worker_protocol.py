@@ -99,18 +99,17 @@ def imported(request: Message) -> Iterator[ModuleType]:
             del sys.modules[name]
 
 
+def unforeseen(error: Exception) -> NoCode:
+    """Nobody has said that the error in hand is the compiler's fault, so it is no finding."""
+    return NoCode(f"worker-{type(error).__name__}", traceback.format_exc(limit=-3))
+
+
 def _answer(compile_kernel: Callable[[Message], Message], request: Message) -> Message:
     try:
         return {"status": "ok", **compile_kernel(request)}
-    except NoCode as error:
-        return {"status": error.status, "kind": error.kind, "message": str(error)}
     except Exception as error:
-        # Nobody has said that this is the compiler's fault, so it is no finding.
-        return {
-            "status": "unsupported",
-            "kind": f"worker-{type(error).__name__}",
-            "message": traceback.format_exc(limit=-3),
-        }
+        ending = error if isinstance(error, NoCode) else unforeseen(error)
+        return {"status": ending.status, "kind": ending.kind, "message": str(ending)}
 
 
 def serve(describe: Callable[[], Message], compile_kernel: Callable[[Message], Message]) -> None:

@@ -48,3 +48,14 @@ def while_lowering(error: Exception, culprit: str) -> NoCode:
     if declines and "Check failed" not in cause:
         return Rejected(f"{culprit}-{_kind(first)}", cause)
     return Crashed(f"in {culprit}: {_kind(first)}", f"{type(error).__name__}: {cause}")
+
+
+def while_dying(ending: str, culprit: str, log: str) -> NoCode:
+    """An exception that leaves a destructor aborts the process, and is known by its last words."""
+    if "std::bad_alloc" in log:
+        return NoCode("compiler-killed", f"the compiler ran out of memory in {culprit}")
+    words = re.search(r"what\(\): +(.*)|Assertion `(.*)' failed", log)
+    reason = words[words.lastindex or 0][:300] if words else ""
+    return Crashed(
+        f"in {culprit}: {_kind(reason) or ending}", f"the compiler died of {ending}. {reason}"
+    )

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from tilelang import tvm
+from worker_copy import Whereabouts
 
 # Pieces of the language that the printer can spell in a plainer way. They come before any pass.
 # Each has the text that shows a program to use it.
@@ -53,10 +54,12 @@ def _name_of(info: Any) -> str:
 class Trace:
     """What one compilation's passes did."""
 
-    def __init__(self, disabled: list[str]) -> None:
+    def __init__(self, disabled: list[str], place: Whereabouts) -> None:
         self.skipped = {each for name in disabled for each in _SWITCHES.get(name, ([], {}))[0]}
         self.changed: set[str] = set()
         self.running: list[tuple[str, int]] = []
+        self._place = place
+        self.mark()
 
     def changed_names(self, source: str) -> list[str]:
         """With those of SWITCHABLE that are not the name of a pass."""
@@ -69,9 +72,9 @@ class Trace:
             names.update(_BARRIERS)
         return sorted(names)
 
-    def culprit(self) -> str:
-        """After an error, the pass that raised it."""
-        return self.running[0][0] if self.running else "codegen"
+    def mark(self) -> None:
+        """An error from now on is put down to the outermost pass that is running."""
+        self._place.name = self.running[0][0] if self.running else "codegen"
 
 
 @tvm.ir.instrument.pass_instrument
@@ -84,8 +87,10 @@ class Watcher:
 
     def run_before_pass(self, module: Any, info: Any) -> None:
         self._trace.running.append((_name_of(info), tvm.ir.structural_hash(module, True)))
+        self._trace.mark()
 
     def run_after_pass(self, module: Any, _info: Any) -> None:
         name, before = self._trace.running.pop()
+        self._trace.mark()
         if tvm.ir.structural_hash(module, True) != before:
             self._trace.changed.add(name)

@@ -1,7 +1,7 @@
 """The worker that compiles TileLang kernels."""
 
 import os
-from functools import cache
+from functools import cache, partial
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -13,14 +13,16 @@ os.environ["TVM_FFI_DISABLE_TORCH_C_DLPACK"] = "1"
 
 import tilelang
 from tilelang import tvm
-from tilelang_errors import while_lowering, while_tracing
+from tilelang_errors import while_dying, while_lowering, while_tracing
 from tilelang_launch import Signature, describe_launch
 from tilelang_nvrtc import Nvrtc
 from tilelang_passes import KNOWN_CONFIGS, SWITCHABLE, Trace, Watcher, configs_without
 from tilelang_source import load_kernel
+from worker_copy import Copy, Died, Whereabouts
 from worker_protocol import BadSource, Message, NoCode, hash_files, serve
 
 _nvrtc = cache(Nvrtc)
+_place = Whereabouts()
 
 
 def describe() -> Message:
@@ -48,6 +50,7 @@ def _pass_configs(options: dict[str, str]) -> dict[str, Any]:
 
 
 def compile_kernel(request: Message) -> Message:
+    _place.name = "front-end"
     # `wgmma` exists only in the variant for one chip, which TileLang too picks on such a GPU.
     arch = request["arch"].rstrip("a")
     arch += "a" if int(arch[3:]) >= 90 else ""
@@ -63,18 +66,19 @@ def compile_kernel(request: Message) -> Message:
 
     disabled = request.get("disable", [])
     configs = kernel.pass_configs | _pass_configs(request["options"]) | configs_without(disabled)
-    trace = Trace(disabled)
+    trace = Trace(disabled, _place)
     context = tvm.transform.PassContext(opt_level=3, config=configs, instruments=[Watcher(trace)])
     try:
         with context, target:
             artifact = tilelang.lower(kernel.function, target=target)
     except Exception as error:
-        raise while_lowering(error, trace.culprit()) from error
+        raise while_lowering(error, _place.name) from error
 
     if request["emit"] == "tile":
         return {"text": artifact.kernel_source}
     if request["emit"] != "ptx":
         raise NoCode("stage", "TileLang writes CUDA, and has no LLVM stage")
+    _place.name = "nvrtc"
     flags = ["--use_fast_math"] if configs.get("tl.enable_fast_math") else []
     return {
         **describe_launch(artifact, signature),
@@ -83,5 +87,13 @@ def compile_kernel(request: Message) -> Message:
     }
 
 
+def compile_in(copy: Copy, request: Message) -> Message:
+    try:
+        return copy.ask(request)
+    except Died as death:
+        death.raise_if_killed(_place.name)
+        raise while_dying(str(death), _place.name, copy.log()) from None
+
+
 if __name__ == "__main__":
-    serve(describe, compile_kernel)
+    serve(describe, partial(compile_in, Copy(compile_kernel)))

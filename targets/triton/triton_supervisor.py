@@ -1,24 +1,11 @@
-"""Compiles in a copy of this process, and says how a compilation that fails there has ended.
+"""Says how a compilation that fails in the worker's copy has ended."""
 
-A copy starts in milliseconds, where importing Triton takes a second. So one that has crashed, hung
-or kept state that it should not have is simply replaced.
-"""
-
-import ctypes
-import mmap
-import os
 import re
 import signal
-import tempfile
-import traceback
 from collections.abc import Callable
-from multiprocessing import Pipe
-from multiprocessing.connection import Connection
-from typing import NoReturn
 
+from worker_copy import Copy, Died, Whereabouts
 from worker_protocol import Crashed, Message, NoCode, Rejected
-
-PR_SET_PDEATHSIG = 1
 
 # Of CPU time for one pass. Most take a few milliseconds.
 HANG_SECONDS = 5
@@ -34,24 +21,26 @@ def without_numbers(text: str) -> str:
 
 
 class Progress:
-    """The pass that the copy is in. It lies in memory that outlives the copy."""
+    """The pass that the copy is in, and the time that it may take."""
+
+    LARGE = "+"
 
     def __init__(self) -> None:
-        self._memory = mmap.mmap(-1, 128)
+        self._place = Whereabouts()
 
     def enter(self, name: str, is_large: bool = False) -> None:
         """A large module may be slow without any fault of the pass."""
-        self._memory[:] = bytes([is_large]) + name.encode()[:127].ljust(127)
+        self._place.name = self.LARGE * is_large + name
         seconds = LARGE_MODULE_SECONDS if is_large else HANG_SECONDS
         signal.setitimer(signal.ITIMER_PROF, seconds if name else 0)
 
     @property
     def name(self) -> str:
-        return self._memory[1:].decode().strip()
+        return self._place.name.removeprefix(self.LARGE)
 
     @property
     def is_large(self) -> bool:
-        return bool(self._memory[0])
+        return self._place.name.startswith(self.LARGE)
 
 
 Compile = Callable[[Message, Progress], Message]
@@ -63,71 +52,34 @@ class Supervisor:
         self._compile = compile_kernel
         self._taints = taints
         self._progress = Progress()
-        self._log = tempfile.TemporaryFile("a+", errors="replace")  # noqa: SIM115
-        self._copy: tuple[int, Connection] | None = None
+        self._copy = Copy(self._attempt)
 
     def ask(self, request: Message) -> Message:
-        self._log.truncate(0)
-        self._copy = self._copy or self._start()
-        connection = self._copy[1]
         try:
-            connection.send(request)
-            failure, answer = connection.recv()
-        except (EOFError, ConnectionError):
-            raise self._death(self._stop()) from None
-        if failure is Crashed or self._taints(request):
-            self._stop()
-        if failure is Crashed:
-            raise self._diagnosis(answer["message"])
-        if failure is not None:
-            raise failure(**answer)
-        return dict(answer)
-
-    def _start(self) -> tuple[int, Connection]:
-        ours, theirs = Pipe()
-        process = os.fork()
-        if process == 0:
-            ours.close()
-            self._serve(theirs)
-        theirs.close()
-        return process, ours
-
-    def _stop(self) -> int:
-        assert self._copy is not None
-        process, connection = self._copy
-        self._copy = None
-        connection.close()
-        return os.waitstatus_to_exitcode(os.waitpid(process, 0)[1])
-
-    def _serve(self, connection: Connection) -> NoReturn:
-        try:
-            ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-            os.dup2(self._log.fileno(), 1)
-            os.dup2(self._log.fileno(), 2)
-            while True:
-                connection.send(self._outcome(connection.recv()))
+            return self._copy.ask(request)
+        except Died as death:
+            raise self._death(death) from None
+        except Crashed as crash:
+            self._copy.stop()
+            raise self._diagnosis(str(crash)) from None
         finally:
-            os._exit(0)
+            if self._taints(request):
+                self._copy.stop()
 
-    def _outcome(self, request: Message) -> tuple[type[NoCode] | None, Message]:
+    def _attempt(self, request: Message) -> Message:
         self._progress.enter("")
         try:
-            return None, self._compile(request, self._progress)
-        except NoCode as error:
-            return type(error), {"kind": error.kind, "message": str(error)}
-        except Exception as error:
-            if self._progress.name and isinstance(error, RuntimeError):
-                return Crashed, {"message": str(error).partition("\n")[0]}
-            kind = f"worker-{type(error).__name__}"
-            return NoCode, {"kind": kind, "message": traceback.format_exc(limit=-3)}
+            return self._compile(request, self._progress)
+        except RuntimeError as error:
+            if not self._progress.name:
+                raise
+            raise Crashed("", str(error).partition("\n")[0]) from None
 
-    def _death(self, status: int) -> NoCode:
+    def _death(self, death: Died) -> NoCode:
         name = self._progress.name or "front-end"
-        if status == -signal.SIGKILL:
-            return NoCode("compiler-killed", f"the compiler was killed in {name}")
-        if status != -signal.SIGPROF:
-            ending = signal.Signals(-status).name if status < 0 else f"exit status {status}"
-            return self._diagnosis(ending)
+        death.raise_if_killed(name)
+        if death.status != -signal.SIGPROF:
+            return self._diagnosis(str(death))
         if self._progress.is_large:
             return NoCode("too-large", f"Triton made so much code that {name} takes too long")
         return Crashed(f"{name}: hang", f"{name} has not ended after {HANG_SECONDS} s of CPU time")
@@ -135,8 +87,7 @@ class Supervisor:
     def _diagnosis(self, fallback: str) -> NoCode:
         """The passes give their reasons on standard error."""
         name = self._progress.name or "front-end"
-        self._log.seek(0)
-        log = "".join(line for line in self._log if "Failures have been detected" not in line)
+        log = re.sub(r".*Failures have been detected.*\n?", "", self._copy.log())
         fatal = re.search(r"Assertion `(.*)' failed|LLVM ERROR: (.*)|(UNREACHABLE executed)", log)
         error = re.search(r"error: (?:loc\(.*?\): )?(.*)", log)
         found = fatal or error
