@@ -16,6 +16,7 @@ foreach(folder diagnostic process launch ir ptx oracle generator compiler target
   add_subdirectory(${folder})
 endforeach()
 
+include(cmake/fuzz_readers.cmake)
 include(cmake/package.cmake)
 
 include(CTest)

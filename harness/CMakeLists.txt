@@ -53,3 +53,5 @@ add_executable(tilefuzz-libfuzzer libfuzzer.cpp)
 target_link_options(tilefuzz-libfuzzer PRIVATE -fsanitize=fuzzer)
 target_link_libraries(tilefuzz-libfuzzer PRIVATE tilefuzz::campaign)
 tilefuzz_link_llvm(tilefuzz-libfuzzer support)
+
+add_subdirectory(readers)

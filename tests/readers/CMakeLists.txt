@@ -1,0 +1,1 @@
+tilefuzz_test(readers SOURCES readers_test.cpp DEPENDS tilefuzz::readers)
