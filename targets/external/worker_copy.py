@@ -53,12 +53,14 @@ class Died(Exception):
 class Copy:
     def __init__(self, compile_kernel: Callable[[Message], Message]) -> None:
         self._compile = compile_kernel
-        self._log = tempfile.TemporaryFile("a+", errors="replace")  # noqa: SIM115
+        self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self._running: tuple[int, Connection] | None = None
 
     def ask(self, request: Message) -> Message:
         """Raises the `NoCode` that the compilation did, or `Died`."""
-        self._log.truncate(0)
+        # The copy shares this position, and would write past a hole.
+        self._log.seek(0)
+        self._log.truncate()
         self._running = self._running or self._start()
         connection = self._running[1]
         try:
@@ -73,7 +75,7 @@ class Copy:
     def log(self) -> str:
         """What the latest compilation printed."""
         self._log.seek(0)
-        return self._log.read()
+        return self._log.read().decode(errors="replace")
 
     def stop(self) -> int:
         """The next request gets a new copy."""

@@ -92,6 +92,8 @@ class Nvrtc:
             "-default-device",
             "-std=c++20",
             "-w",
+            # The cache starts the driver, which does not survive in a copy of a process.
+            "--no-cache",
             "-D__CUDACC_VER_MAJOR__=13",
             f"-I{env.TILELANG_TEMPLATE_PATH}",
             f"-I{env.CUTLASS_INCLUDE_DIR}",

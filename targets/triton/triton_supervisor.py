@@ -87,7 +87,7 @@ class Supervisor:
     def _diagnosis(self, fallback: str) -> NoCode:
         """The passes give their reasons on standard error."""
         name = self._progress.name or "front-end"
-        log = re.sub(r".*Failures have been detected.*\n?", "", self._copy.log())
+        log = re.sub(r"(?m)^.*Failures have been detected.*\n?", "", self._copy.log())
         fatal = re.search(r"Assertion `(.*)' failed|LLVM ERROR: (.*)|(UNREACHABLE executed)", log)
         error = re.search(r"error: (?:loc\(.*?\): )?(.*)", log)
         found = fatal or error
