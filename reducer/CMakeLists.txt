@@ -4,6 +4,7 @@ tilefuzz_library(reducer
     expressions.cpp
     inlining.cpp
     names.cpp
+    operators.cpp
     reducer.cpp
     shapes.cpp
     signature.cpp

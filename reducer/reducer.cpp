@@ -48,6 +48,7 @@ constexpr auto kPolish = std::to_array<Stage>({
     {keepOneTrip},
     {bypassRepeats},
     {useSimpleSources},
+    {usePlainerOperators},
     {mergeVariables},
     {shrinkSizes},
     {usePlainerIds},

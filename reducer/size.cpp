@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "ir/rewrite.h"
+#include "reducer/operators.h"
 
 namespace tilefuzz::reducer {
 namespace {
@@ -60,6 +61,7 @@ Size sizeOf(const ir::Kernel& kernel) {
   Size size;
   ir::visit(kernel, [&](const ir::Node& node) {
     size.structure += weightOf(node);
+    size.types += !plainerThan(node.op()).empty();
     add(size, node.declares() ? node.variable().type() : node.type());
     if (node.is(Op::Literal)) size.numbers += weightOf(node.attributes().number);
     if (node.is(Op::Index))

@@ -11,7 +11,7 @@ namespace tilefuzz::reducer {
 // An earlier member counts for more than all later ones.
 struct Size {
   int64_t structure = 0;  // Statements, nodes, parameters and hints.
-  int64_t types = 0;      // Element types other than i32.
+  int64_t types = 0;      // Element types other than i32, and operators that have plainer ones.
   int64_t extents = 0;    // Of buffers, tiles and the launch.
   int64_t numbers = 0;    // Literals and inputs.
 

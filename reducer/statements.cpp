@@ -51,7 +51,8 @@ ir::Expr addOutput(ir::Kernel& kernel, const ir::Type& type, bool inTileStatemen
   return whole ? ir::ref(output) : ir::index(ir::ref(output), parts);
 }
 
-// The values that a statement computes at its top, and their operands.
+// The values that a statement computes at its top, their operands, and all that its indices are
+// made of.
 std::vector<ir::Expr> valuesOf(const ir::Stmt& statement) {
   std::vector<ir::Expr> values;
   const auto consider = [&](const ir::Node& node) {
@@ -61,6 +62,13 @@ std::vector<ir::Expr> valuesOf(const ir::Stmt& statement) {
     if (operand.isStatement()) continue;
     std::ranges::for_each(operand.operands(), consider);
     consider(operand);
+    ir::visit(operand, [&](const ir::Node& inner) {
+      for (size_t part = 1; inner.is(Op::Index) && part < inner.size(); ++part)
+        ir::visit(inner[part], [&](const ir::Node& piece) {
+          if (piece.type().isValue() && (piece.size() > 0 || piece.is(Op::Ref)))
+            values.push_back(piece);
+        });
+    });
   }
   // A variable that is only passed on shows as well by itself.
   if (statement.info().rule == ir::Rule::Assign && statement[1].is(Op::Ref) &&
@@ -124,7 +132,8 @@ ir::Kernel simplifyStatements(const Subject& subject, Edits& edits) {
   return replaceNodes(subject.kernel, edits, [](const ir::Node& node) -> std::vector<ir::Node> {
     if (node.is(Op::Update) || node.is(Op::MaskedStore)) return {ir::assign(node[0], node[1])};
     if (node.is(Op::Eval) && ir::isAtomic(node[0].op()))
-      return {ir::assign(node[0][0], node[0].operands().back())};
+      return {ir::assign(node[0][0], node[0].operands().back()),
+              ir::update(Op::Add, node[0][0], node[0].operands().back())};
     if (node.is(Op::For) && node[2].integer() != 1)
       return {node.withOperand(2, ir::literal(1, node[2].element()))};
     std::vector<ir::Stmt> atomics;

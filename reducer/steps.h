@@ -53,6 +53,12 @@ namespace tilefuzz::reducer {
 [[nodiscard]] ir::Kernel useSimpleSources(const Subject& subject, Edits& edits);
 [[nodiscard]] ir::Kernel shrinkLiterals(const Subject& subject, Edits& edits);
 
+// operators.cpp
+
+// Puts `+`, `-` or a sum in place of a rarer operator, so that a rare one stays only where the
+// failure needs it.
+[[nodiscard]] ir::Kernel usePlainerOperators(const Subject& subject, Edits& edits);
+
 // shapes.cpp
 
 [[nodiscard]] ir::Kernel shrinkLaunch(const Subject& subject, Edits& edits);

@@ -24,6 +24,8 @@ from worker_protocol import BadSource, Message, NoCode, Rejected, hash_files, se
 
 WARP = 32
 FIRST_CHIP_WITH_FP8 = 89
+# Of any chip. A launch refuses a kernel that needs more.
+MOST_SHARED_BYTES = 232448
 LAST_STAGES = {"tile": "ttgir", "llvm": "llir", "ptx": "ptx"}
 
 PROBE: Message = {
@@ -126,6 +128,8 @@ def run_stages(request: Message, pipeline: Pipeline) -> Message:
             break
     if emit != "ptx":
         return {"text": str(module)}
+    if metadata["shared"] > MOST_SHARED_BYTES:
+        raise Rejected("out-of-resources", f"it needs {metadata['shared']} bytes of shared memory")
 
     # Hidden pointers follow the parameters. The first is for descriptors made on the device.
     blocks = math.prod(grid_of(request))

@@ -70,6 +70,24 @@ TEST(Reducer, DropsAxes) {
             "(a: in i32[2] = fill(1), o: out i32[1]) grid(1) threads(1) { o = sum(a, 0); }");
 }
 
+TEST(Reducer, KeepsARareOperatorOnlyWhereItMatters) {
+  const ir::Kernel kernel = parsed(R"(
+    kernel k(a: in i32[2] = iota, o: out i32[1]) grid(1) threads(1) { o = reduce_max(a / 3, 0); })");
+  const auto reducesAResult = [](const Candidate& candidate) {
+    return ir::contains(candidate.kernel.body, [](const ir::Node& node) {
+      return node.info().rule == ir::Rule::Reduce && node[0].size() == 2;
+    });
+  };
+  EXPECT_THAT(reduced(kernel, reducesAResult), testing::ContainsRegex(R"(sum\(.* \+ )"));
+  EXPECT_THAT(reduced(kernel, confusing(Op::Div, Op::Mul)), testing::HasSubstr(" / "));
+}
+
+TEST(Reducer, StoresAnIndexInPlaceOfUsingIt) {
+  const ir::Kernel kernel = parsed(R"(
+    kernel k(a: in i32[8] = iota, o: out i32[8], n: i32 = 5) grid(1) threads(1) { o[a[n - 2]] = 1; })");
+  EXPECT_THAT(reduced(kernel, confusing(Op::Sub, Op::Add)), testing::HasSubstr("{ o[0] = "));
+}
+
 TEST(Reducer, ShrinksTheLaunch) {
   EXPECT_EQ(reduced(example("compact"), confusing(Op::AtomicAdd, Op::AtomicOr)),
             "(o: inout i32[1] = zeros) grid(1) threads(2) { atomic_add(o[0], 1); }");
