@@ -60,6 +60,7 @@ void Ledger::recall(const Filing& filing) {
   trail.symptoms.merge(symptomsAmong(filing.traits));
   trail.range = std::max(trail.range, rangeOf(filing.position));
   ++trail.reductions;
+  filings_.insert(filing.finding);
 }
 
 // The blame of a long program is less sure than that of its repro, so failures of one signature may
@@ -111,7 +112,7 @@ const Finding* Ledger::alikeTo(const Failure& repro) const {
       repro.signature == repro.blame ? triage::Blamed::Pass : triage::Blamed::Vaguely;
   const auto distanceTo = [&](const Finding* finding) {
     return repro.reduced && !signatureSuffices(repro)
-               ? finding->profile.distanceTo(repro.traits, blamed)
+               ? finding->profile.distanceTo(repro.traits, blamed, filings_.count(finding->id) > 1)
                : 0;
   };
   std::vector<const Finding*> alike;

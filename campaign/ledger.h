@@ -65,6 +65,7 @@ class Ledger {
   triage::KnownBugs known_;
   std::map<std::string, Finding> findings_;
   std::map<std::string, Trail> trails_;  // By signature.
+  std::multiset<std::string> filings_;   // The finding of each of tonight's repros.
   int64_t revision_ = 0;
 };
 

@@ -9,7 +9,8 @@ using ir::Op;
 
 std::vector<Op> plainerThan(Op op) {
   using enum Op;
-  if (op == Add || op == Sub || op == Neg || op == Sum || op == Cumsum || op == AtomicAdd) return {};
+  if (op == Add || op == Sub || op == Neg || op == Sum || op == Cumsum || op == AtomicAdd)
+    return {};
   switch (ir::infoOf(op).rule) {
     case ir::Rule::Numeric1:
     case ir::Rule::Integer1:

@@ -8,6 +8,8 @@ namespace {
 // A reduction may fail to remove what a bug does not need, but cannot remove what it needs. So an
 // added trait says less than a lacking one.
 constexpr double kAddedShare = 0.5;
+// For that reason, what a single repro has is not sure to be needed either.
+constexpr double kUnconfirmedShare = 0.7;
 
 double weightBeyond(const Traits& traits, const Traits& others, Blamed blamed) {
   double weight = 0;
@@ -28,9 +30,10 @@ double Profile::lackIn(const Traits& program) const {
   return weightBeyond(core, program, Blamed::Vaguely);
 }
 
-double Profile::distanceTo(const Traits& repro, Blamed blamed) const {
+double Profile::distanceTo(const Traits& repro, Blamed blamed, bool confirmed) const {
   if (seen.empty()) return 0;
-  return weightBeyond(core, repro, blamed) + kAddedShare * weightBeyond(repro, seen, blamed);
+  return (confirmed ? 1 : kUnconfirmedShare) * weightBeyond(core, repro, blamed) +
+         kAddedShare * weightBeyond(repro, seen, blamed);
 }
 
 }  // namespace tilefuzz::triage

@@ -40,7 +40,9 @@ struct Profile {
   void add(const Traits& repro);
   // The weight of what a program lacks of the core. At 0 this bug may be why it fails.
   [[nodiscard]] double lackIn(const Traits& program) const;
-  [[nodiscard]] double distanceTo(const Traits& repro, Blamed blamed = Blamed::Vaguely) const;
+  // The core is `confirmed` if it comes from several repros.
+  [[nodiscard]] double distanceTo(const Traits& repro, Blamed blamed = Blamed::Vaguely,
+                                  bool confirmed = true) const;
 };
 
 // From this distance on, a repro is of another bug.

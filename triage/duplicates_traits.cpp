@@ -17,6 +17,7 @@ using ir::Op;
 
 constexpr double kOptionWeight = 3;
 constexpr double kSymptomWeight = 1;
+constexpr double kVerdictWeightInPass = 2;
 constexpr int kWarp = 32;
 
 struct Trait {
@@ -36,13 +37,13 @@ const std::vector<Trait>& table() {
   using H = ir::HintKind;
   // clang-format off
   static const std::vector<Trait> kTable = {
-      {"arithmetic",      0, 0, {Add, Sub, Mul, Neg}},
+      {"arithmetic",      0, 1, {Add, Sub, Mul, Neg}},
       {"bitwise",         0, 0, {And, Or, Xor, BitNot}},
       {"comparison",      0, 0, {Eq, Ne, Lt, Le, Gt, Ge}},
       {"min-max",         1, 1, {Min, Max}},
       {"abs",             3, 3, {Abs}},
       {"division",        3, 3, {Div, FloorDiv, CeilDiv}},
-      {"remainder",       2, 2, {Rem, FloorMod}},
+      {"remainder",       2, 3, {Rem, FloorMod}},
       {"shift",           3, 3, {Shl, Shr}},
       {"not",             3, 3, {Not}},
       {"math",            3, 3, {Sqrt, Exp2}},
@@ -69,7 +70,7 @@ const std::vector<Trait>& table() {
       {"varying-branch",  1, 0, {F::ThreadBranch, F::MemoryBranch}},
       {"memory-branch",   1, 1, {F::MemoryBranch}},
 
-      {"loop",            3, 2, {For, While}},
+      {"loop",            3, 3, {For, While}},
       {"while",           1, 1, {While}},
       {"nested-loop",     1, 0, {F::NestedLoop}},
       {"varying-loop",    1, 1, {F::VaryingLoop}},
@@ -90,13 +91,13 @@ const std::vector<Trait>& table() {
 
       {"tile",            0, 0, {F::Rank1, F::Rank2, F::Rank3, F::Rank4}},
       {"matrix",          1, 0, {F::Rank2, F::Rank3, F::Rank4}},
-      {"ragged",          1, 1, {F::RaggedTile}},
+      {"ragged",          1, 2, {F::RaggedTile}},
       {"broadcast",       0, 0, {F::Broadcast}},
-      {"reshape",         1, 1, {Transpose, Reshape}},
-      {"sum",             1, 1, {Sum}},
+      {"reshape",         1, 0, {Transpose, Reshape}},
+      {"sum",             1, 0, {Sum}},
       {"extremum",        1, 3, {ReduceMin, ReduceMax}},
       {"scan",            1, 1, {Cumsum, Cummax}},
-      {"dot",             1, 1, {Dot}},
+      {"dot",             1, 0, {Dot}},
 
       {"shared",          1, 1, {Shared}},
       {"view",            3, 3, {View}},
@@ -104,15 +105,15 @@ const std::vector<Trait>& table() {
       {"reread",          1, 0, {F::VaryingLoad}},
       {"run-time-slice",  1, 2, {F::RunTimeSlice}},
       {"gather",          0, 0, {F::Gather, F::Scatter}},
-      {"indirect",        1, 1, {}},
+      {"indirect",        1, 0, {}},
       {"strides",         1, 1, {F::Strides, F::RunTimeExtent}},
       {"atomic",          3, 3, {AtomicAdd, AtomicMin, AtomicMax, AtomicAnd, AtomicOr, AtomicXor,
                                  AtomicExch, AtomicCas}},
-      {"atomic-result",   1, 1, {}},
+      {"atomic-result",   1, 2, {}},
       {"varying-operand", 2, 2, {}},
 
       {"threads",         0, 0, {}},
-      {"warps",           3, 0, {}},
+      {"warps",           3, 3, {}},
       {"blocks",          0, 0, {}}};
   // clang-format on
   return kTable;
@@ -194,7 +195,10 @@ std::span<const std::string_view> allTraits() {
 
 double weightOf(std::string_view trait, Blamed blamed) {
   if (trait.starts_with(kOptionTrait)) return kOptionWeight;
-  if (trait.starts_with(kSymptomTrait)) return kSymptomWeight;
+  if (trait.starts_with(kSymptomTrait))
+    return blamed == Blamed::Pass && parseVerdict(trait.substr(kSymptomTrait.size()))
+               ? kVerdictWeightInPass
+               : kSymptomWeight;
   const auto found = std::ranges::find(table(), trait, &Trait::name);
   if (found == table().end()) return 0;
   return blamed == Blamed::Pass ? found->weightInPass : found->weight;
