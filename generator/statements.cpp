@@ -136,7 +136,7 @@ constexpr auto kMotifs = std::to_array<Choice<Motif>>({
     {passThroughGlobal, 6, 0.2, Op::Barrier},
     {overwriteMemory, 10, 0.7, Op::Shared},
     {presetShared, 8, 0.3, Op::Shared},
-    {constantTile, 10, 0.35, Feature::Rank1},
+    {constantTile, 10, 0.35, Op::Load},
     {combineWindow, 10, 0.35, Op::Shared},
     {accessThroughViews, 11, 0.45, Op::View},
     {sharedOnBothSides, 9, 0.35, Op::Shared},

@@ -57,7 +57,9 @@ TEST(Facts, RangesHoldAllThatTheInterpreterComputes) {
   for (uint64_t seed = 0; seed < 500; ++seed) {
     Random random(seed);
     // In the text, no two places share a node, whose observations would be pooled.
-    const ir::Kernel kernel = *ir::parse({"draft.tile", ir::print(draft(random, {}))});
+    const Result<ir::Kernel> parsed = ir::parse({"draft.tile", ir::print(draft(random, {}))});
+    ASSERT_TRUE(parsed) << parsed.error().message;
+    const ir::Kernel& kernel = *parsed;
     oracle::Observations observations;
     Facts facts(kernel);
     if (!oracle::interpret(kernel, {.observations = &observations}) || facts.run(kernel.body) > 0)
