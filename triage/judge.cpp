@@ -16,6 +16,12 @@ constexpr int kGpuTries = 3;
 void reassignBadCode(Judgement& judgement) {
   if (judgement.verdict != Verdict::Undefined) return;
   const bool refused = judgement.summary.starts_with("ptxas");
+  // Such as more static shared memory than a chip has, which the program asked for.
+  if (refused && judgement.summary.contains(" uses too much ")) {
+    judgement.verdict = Verdict::Rejected;
+    judgement.kind = "out-of-resources";
+    return;
+  }
   judgement.verdict = refused ? Verdict::CompilerCrash : Verdict::Unsupported;
   judgement.kind = refused ? "invalid-ptx" : "unreadable-ptx";
 }

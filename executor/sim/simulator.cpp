@@ -72,10 +72,11 @@ class Simulator final : public Executor {
                                     const launch::Launch& launch) {
     Judged<Runs> outcome = simulate(program, binding, launch, /*lastWarpFirst=*/false);
     // In that order each thread draws its own number from a counter, which can hide a race on the
-    // cell that the number picks.
-    if (outcome && program.hasAtomicResult && launch.block.count() > sim::kLanes)
-      if (Judged<Runs> other = simulate(program, binding, launch, /*lastWarpFirst=*/true); !other)
-        outcome = std::move(other);
+    // cell that the number picks. Thread 0 also wins every swap that the others should not make.
+    if (!outcome || !program.hasAtomicResult || launch.block.count() <= sim::kLanes) return outcome;
+    Judged<Runs> other = simulate(program, binding, launch, /*lastWarpFirst=*/true);
+    if (!other) return other;
+    outcome->push_back(std::move(other->front()));
     return outcome;
   }
 

@@ -56,6 +56,25 @@ TEST(Executors, MakeOneVerdictOfTwo) {
   }
 }
 
+TEST(Executors, PutOnlyBadPtxOnTheCompilerAndNotAWantOfResources) {
+  struct Refusing : executor::Executor {
+    std::string reason;
+    [[nodiscard]] std::string_view name() const override { return "gpu"; }
+    Judged<executor::Runs> run(const Source&, const launch::Launch&) override {
+      return std::unexpected(Judgement{Undefined, "bad-input", "ptxas refuses the PTX: " + reason});
+    }
+  };
+  const auto verdictFor = [](const char* reason) {
+    auto gpu = std::make_unique<Refusing>();
+    gpu->reason = reason;
+    Judge judge(std::make_unique<ScriptedTarget>([](auto&, auto&) { return Match; }),
+                {nullptr, std::move(gpu)});
+    return judge.examine(program()).outcome.verdict();
+  };
+  EXPECT_EQ(verdictFor("Unknown symbol 'x'"), CompilerCrash);
+  EXPECT_EQ(verdictFor("Entry function 'k' uses too much shared data"), Rejected);
+}
+
 TEST(Executors, ShowTheirDifferences) {
   EXPECT_THAT(describe(explain(outcomeOf(Match, Mismatch))), HasSubstr("the executors disagree"));
   EXPECT_THAT(describe(explain(outcomeOf(Unsupported, Match))),

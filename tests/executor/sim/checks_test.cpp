@@ -288,6 +288,14 @@ TEST(Races, OfMatrixRows) {
   });
 }
 
+TEST(Orders, EachGivesItsOutputWhereAnAtomicReturns) {
+  const Judged<Runs> runs =
+      Kernel{"atom.global.exch.b32 r0, [io], 7; @first st.global.u32 [out], r0;"}.run();
+  ASSERT_EQ(runs.value().size(), 2U);
+  EXPECT_EQ(std::get<launch::Buffer>(runs->front()[1]).bitsAt(0), 0U);
+  EXPECT_EQ(std::get<launch::Buffer>(runs->back()[1]).bitsAt(0), 7U);
+}
+
 TEST(Races, OnACellThatATicketPicks) {
   const string byTicket = "st.shared.u32 [s+512], 0;" + bar() +
                           "atom.shared.add.u32 r1, [s+512], 4; mov.u32 r2, s; add.u32 r2, r2, r1;"
