@@ -115,6 +115,13 @@ const Finding* Ledger::alikeTo(const Failure& repro) const {
                ? finding->profile.distanceTo(repro.traits, blamed, filings_.count(finding->id) > 1)
                : 0;
   };
+  const int64_t siblings = std::ranges::count_if(findings_, [&](const auto& entry) {
+    return entry.second.repro.signature == repro.signature && entry.second.state != State::Fixed;
+  });
+  const double apart =
+      triage::kOtherBugDistance + (blamed == triage::Blamed::Pass && siblings > 1
+                                       ? triage::kFurtherBugDistance * (siblings - 1)
+                                       : 0);
   std::vector<const Finding*> alike;
   for (const auto& [id, finding] : findings_) {
     if (bug != nullptr && finding.knownBug == bug->name) return &finding;
@@ -122,8 +129,7 @@ const Finding* Ledger::alikeTo(const Failure& repro) const {
     if (known_.accepted && repro.reduced && finding.repro.reduced &&
         (bug != nullptr || !finding.knownBug.empty()))
       continue;
-    if (finding.repro.signature == repro.signature &&
-        distanceTo(&finding) < triage::kOtherBugDistance)
+    if (finding.repro.signature == repro.signature && distanceTo(&finding) < apart)
       alike.push_back(&finding);
   }
   return cheapest(alike, [&](const Finding* finding) {

@@ -47,5 +47,8 @@ struct Profile {
 
 // From this distance on, a repro is of another bug.
 inline constexpr double kOtherBugDistance = 3;
+// Few passes have many bugs at once. So each further finding of a pass must be this much further
+// off.
+inline constexpr double kFurtherBugDistance = 2;
 
 }  // namespace tilefuzz::triage

@@ -17,7 +17,8 @@ using ir::Op;
 
 constexpr double kOptionWeight = 3;
 constexpr double kSymptomWeight = 1;
-constexpr double kVerdictWeightInPass = 2;
+// One slip of a pass may show as any verdict, but seldom as two kinds of one.
+constexpr double kKindWeightInPass = 2;
 constexpr int kWarp = 32;
 
 struct Trait {
@@ -37,7 +38,7 @@ const std::vector<Trait>& table() {
   using H = ir::HintKind;
   // clang-format off
   static const std::vector<Trait> kTable = {
-      {"arithmetic",      0, 1, {Add, Sub, Mul, Neg}},
+      {"arithmetic",      0, 0, {Add, Sub, Mul, Neg}},
       {"bitwise",         0, 0, {And, Or, Xor, BitNot}},
       {"comparison",      0, 0, {Eq, Ne, Lt, Le, Gt, Ge}},
       {"min-max",         1, 1, {Min, Max}},
@@ -52,7 +53,7 @@ const std::vector<Trait>& table() {
       {"negative",        0, 0, {}},
 
       {"unsigned",        3, 3, {U8, U16, U32, U64}},
-      {"narrow",          1, 1, {I8, U8, I16, U16}},
+      {"narrow",          1, 2, {I8, U8, I16, U16}},
       {"wide",            1, 1, {I64, U64}},
       {"float",           0, 0, {F8E4M3, F8E5M2, F16, BF16, F32, F64}},
       {"half",            2, 1, {F16, BF16}},
@@ -66,7 +67,7 @@ const std::vector<Trait>& table() {
       {"else",            1, 1, {}},
       {"ternary",         0, 0, {Ternary, Select}},
       {"and-or",          1, 2, {LogicalAnd, LogicalOr}},
-      {"mask",            0, 0, {MaskedLoad, MaskedStore, F::Padded}},
+      {"mask",            0, 1, {MaskedLoad, MaskedStore, F::Padded}},
       {"varying-branch",  1, 0, {F::ThreadBranch, F::MemoryBranch}},
       {"memory-branch",   1, 1, {F::MemoryBranch}},
 
@@ -79,7 +80,7 @@ const std::vector<Trait>& table() {
       {"long-step",       1, 1, {}},
       {"empty-loop",      2, 2, {}},
       {"stages",          3, 0, {H::Stages}},
-      {"unroll",          3, 3, {H::Unroll}},
+      {"unroll",          3, 0, {H::Unroll}},
       {"flatten",         1, 0, {H::Flatten}},
       {"layout-hint",     1, 1, {H::Swizzle, H::Pad, H::Vector, H::ColumnMajor}},
 
@@ -94,7 +95,7 @@ const std::vector<Trait>& table() {
       {"ragged",          1, 2, {F::RaggedTile}},
       {"broadcast",       0, 0, {F::Broadcast}},
       {"reshape",         1, 0, {Transpose, Reshape}},
-      {"sum",             1, 0, {Sum}},
+      {"sum",             1, 2, {Sum}},
       {"extremum",        1, 3, {ReduceMin, ReduceMax}},
       {"scan",            1, 1, {Cumsum, Cummax}},
       {"dot",             1, 0, {Dot}},
@@ -103,7 +104,7 @@ const std::vector<Trait>& table() {
       {"view",            3, 3, {View}},
       {"barrier",         3, 3, {Barrier}},
       {"reread",          1, 0, {F::VaryingLoad}},
-      {"run-time-slice",  1, 2, {F::RunTimeSlice}},
+      {"run-time-slice",  1, 0, {F::RunTimeSlice}},
       {"gather",          0, 0, {F::Gather, F::Scatter}},
       {"indirect",        1, 0, {}},
       {"strides",         1, 1, {F::Strides, F::RunTimeExtent}},
@@ -195,10 +196,10 @@ std::span<const std::string_view> allTraits() {
 
 double weightOf(std::string_view trait, Blamed blamed) {
   if (trait.starts_with(kOptionTrait)) return kOptionWeight;
-  if (trait.starts_with(kSymptomTrait))
-    return blamed == Blamed::Pass && parseVerdict(trait.substr(kSymptomTrait.size()))
-               ? kVerdictWeightInPass
-               : kSymptomWeight;
+  if (trait.starts_with(kSymptomTrait)) {
+    if (blamed == Blamed::Vaguely) return kSymptomWeight;
+    return parseVerdict(trait.substr(kSymptomTrait.size())) ? 0 : kKindWeightInPass;
+  }
   const auto found = std::ranges::find(table(), trait, &Trait::name);
   if (found == table().end()) return 0;
   return blamed == Blamed::Pass ? found->weightInPass : found->weight;

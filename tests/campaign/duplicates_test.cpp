@@ -176,6 +176,20 @@ TEST(Ledger, ReducesWhatNoFindingExplainsAndSamplesTheRest) {
   EXPECT_NE(ledger.file(failing(1'000'000, all, {"atomic", "view"})).id, id);
 }
 
+TEST(Ledger, AsksMoreOfEachFurtherFindingOfAPass) {
+  Ledger ledger({"scripted"}, {});
+  const Traits all = {"loop", "atomic", "view", "barrier", "shift", "abs"};
+  int64_t position = 0;
+  const auto findingsAfter = [&](const Traits& repro) {
+    ledger.file(failing(position++, all, repro));
+    return ledger.findings().size();
+  };
+  EXPECT_EQ(findingsAfter({"loop"}), 1U);
+  EXPECT_EQ(findingsAfter({"atomic"}), 2U);
+  EXPECT_EQ(findingsAfter({"view"}), 2U);
+  EXPECT_EQ(findingsAfter({"barrier", "shift", "abs", "math"}), 3U);
+}
+
 TEST(Ledger, KeepsWhatAKnownBugDoesNotDescribeApartFromIt) {
   Ledger ledger({"scripted"},
                 accepted(R"({"name": "x", "target": "scripted", "traits": ["loop", "shared"]})"));
