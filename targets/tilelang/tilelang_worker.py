@@ -1,6 +1,7 @@
 """The worker that compiles TileLang kernels."""
 
 import os
+import signal
 from functools import cache, partial
 from importlib import metadata
 from pathlib import Path
@@ -20,6 +21,9 @@ from tilelang_passes import KNOWN_CONFIGS, SWITCHABLE, Trace, Watcher, configs_w
 from tilelang_source import load_kernel
 from worker_copy import Copy, Died, Whereabouts
 from worker_protocol import BadSource, Message, NoCode, hash_files, serve
+
+# Of CPU time. NVRTC is not under test here, and takes minutes over some unrolled loops.
+NVRTC_SECONDS = 20
 
 _nvrtc = cache(Nvrtc)
 _place = Whereabouts()
@@ -47,6 +51,15 @@ def _pass_configs(options: dict[str, str]) -> dict[str, Any]:
         else:
             configs[key] = int(text) if text.isdigit() else text
     return configs
+
+
+def _ptx_of(source: str, arch: str, flags: list[str]) -> str:
+    _place.name = "nvrtc"
+    signal.setitimer(signal.ITIMER_PROF, NVRTC_SECONDS)
+    try:
+        return _nvrtc().compile(source, arch, flags)
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 def compile_kernel(request: Message) -> Message:
@@ -78,11 +91,10 @@ def compile_kernel(request: Message) -> Message:
         return {"text": artifact.kernel_source}
     if request["emit"] != "ptx":
         raise NoCode("stage", "TileLang writes CUDA, and has no LLVM stage")
-    _place.name = "nvrtc"
     flags = ["--use_fast_math"] if configs.get("tl.enable_fast_math") else []
     return {
         **describe_launch(artifact, signature),
-        "ptx": _nvrtc().compile(artifact.kernel_source, arch, flags),
+        "ptx": _ptx_of(artifact.kernel_source, arch, flags),
         "changed": trace.changed_names(request["source"]),
     }
 
@@ -92,6 +104,8 @@ def compile_in(copy: Copy, request: Message) -> Message:
         return copy.ask(request)
     except Died as death:
         death.raise_if_killed(_place.name)
+        if death.status == -signal.SIGPROF:
+            raise NoCode("too-large", f"NVRTC takes over {NVRTC_SECONDS} s for the CUDA") from None
         raise while_dying(str(death), _place.name, copy.log()) from None
 
 
