@@ -301,6 +301,10 @@ class Printer {
   bool inAtomic_ = false;
 };
 
+bool isBelow(const Expr& index, const Expr& extent) {
+  return index.integer() && extent.integer() && index.integer() < extent.integer();
+}
+
 }  // namespace
 
 std::string expression(Writer& writer, const Expr& value) {
@@ -309,6 +313,10 @@ std::string expression(Writer& writer, const Expr& value) {
 
 std::string typedExpression(Writer& writer, const Expr& value) {
   return Printer(writer).typed(value).text;
+}
+
+bool mayPassUnguarded(const Writer& writer, const Expr& index, const Expr& extent) {
+  return !isBelow(index, extent) && writer.signs.mayBeConstant(index);
 }
 
 std::optional<Expr> guardFor(const Writer& writer, const Expr& cell, bool all) {
@@ -324,8 +332,7 @@ std::optional<Expr> guardFor(const Writer& writer, const Expr& cell, bool all) {
     const Expr extent = buffer.extent(axis);
     if (all ? !writer.signs.isNeverNegative(part) : writer.signs.mayWrapAround(part))
       require(Expr(Op::Ge, {part, literal(0, part.element())}));
-    const bool isInside = part.integer() && extent.integer() && part.integer() < extent.integer();
-    if (!isInside && (all || writer.signs.mayBeConstant(part)))
+    if (all ? !isBelow(part, extent) : mayPassUnguarded(writer, part, extent))
       require(Expr(Op::Lt, {part, cast(extent, part.element())}));
   }
   return guard;

@@ -13,6 +13,10 @@ namespace tilefuzz::targets::tilelang {
 // The same, for where a plain Python number would have no type.
 [[nodiscard]] std::string typedExpression(Writer& writer, const ir::Expr& value);
 
+// Whether an index may be a constant past that extent, for which TileLang writes no guard.
+[[nodiscard]] bool mayPassUnguarded(const Writer& writer, const ir::Expr& index,
+                                    const ir::Expr& extent);
+
 // What must hold of a cell of a padded buffer, beyond what TileLang's own guards test, or `all`.
 [[nodiscard]] std::optional<ir::Expr> guardFor(const Writer& writer, const ir::Expr& cell,
                                                bool all = false);

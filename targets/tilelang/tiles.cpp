@@ -216,6 +216,16 @@ void writeScalarOfTile(Writer& w, const Stmt& declaration) {
   w.settle();
 }
 
+// Whether the latest axis may leave a padded buffer where TileLang's own guards do not look.
+bool needsOurGuard(const Writer& writer, const Region& region) {
+  if (!writer.paddingOf(region.buffer)) return false;
+  const Region::Axis& axis = region.axes.back();
+  const Expr extent =
+      writer.kernel.findParameter(region.buffer)->extent(static_cast<int>(region.axes.size()) - 1);
+  return !writer.signs.isNeverNegative(axis.start) ||
+         (axis.size == 1 && mayPassUnguarded(writer, axis.start, extent));
+}
+
 }  // namespace
 
 Shape Region::shape() const {
@@ -243,8 +253,7 @@ std::optional<Region> regionOf(const Writer& writer, const Expr& tile) {
       region.axes.push_back({shifted(i32(0), part[0]), part.ints()[0], true});
     else
       region.axes.push_back({shifted(i32(0), part)});
-    if (writer.paddingOf(region.buffer) && !writer.signs.isNeverNegative(region.axes.back().start))
-      return std::nullopt;
+    if (needsOurGuard(writer, region)) return std::nullopt;
   }
   region.isWhole = region.shape() == base.shape() && !writer.hasPaddedRows(region.buffer) &&
                    std::ranges::all_of(region.axes, [](const Region::Axis& axis) {
