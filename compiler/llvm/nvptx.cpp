@@ -26,8 +26,9 @@ auto owned(T* handle, void (*dispose)(T*)) {
 std::string takeMessage(char* message) { return owned(message, LLVMDisposeMessage).get(); }
 
 // A machine takes longer to set up than a small kernel takes to compile, so each is kept.
+// The map is never destroyed, or LeakSanitizer would take them for leaks at exit.
 LLVMTargetMachineRef machineFor(const std::string& arch, bool optimises) {
-  static std::map<std::pair<std::string, bool>, LLVMTargetMachineRef> machines;
+  static auto& machines = *new std::map<std::pair<std::string, bool>, LLVMTargetMachineRef>;
   LLVMTargetMachineRef& machine = machines[{arch, optimises}];
   if (machine != nullptr) return machine;
   LLVMInitializeNVPTXTargetInfo();

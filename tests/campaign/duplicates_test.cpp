@@ -57,6 +57,7 @@ class Duplicates : public Campaign {
 };
 
 TEST_F(Duplicates, TwoBugsOfOnePassStayTwoWhateverTheWorkersAndInterrupts) {
+  plan.count = 80;  // Few programs have a branch and neither of b's triggers.
   plan.jobs = 1;
   const Summary alone = nightIn("alone");
   std::vector<std::string> ofB;
