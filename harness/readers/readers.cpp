@@ -111,7 +111,7 @@ bool readPtx(std::string_view bytes) {
   launch::Launch launch{.entry = entry.name, .block = {kWarp}};
   for (const char* bound : {"maxntid", "reqntid"})
     if (const ptx::Attribute* threads = entry.findAttribute(bound);
-        threads && threads->values.size())
+        threads && !threads->values.empty())
       launch.block.x = threads->values.front();
   for (const ptx::Variable& parameter : entry.parameters)
     launch.arguments.push_back(parameter.byteSize() == sizeof(uint64_t)
