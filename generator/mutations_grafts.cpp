@@ -38,6 +38,8 @@ Plan planLike(const Subject& subject) {
     if (node.is(Op::Load)) plan.elements.push_back(node.element());
   });
   if (!shapes.empty()) plan.shapes = {subject.random.pick(shapes), subject.random.pick(shapes)};
+  // A program can hold a rank and no tile, if it only fills a buffer.
+  if (plan.shapes.empty()) plan.limits.forms = limits.forms.without(tileLevel());
   return plan;
 }
 

@@ -264,6 +264,25 @@ TEST(Mutation, GivesAnotherSoundProgramAndAlwaysTheSameOne) {
   EXPECT_LE(failures, kernels.size() / 20);
 }
 
+// Filling a buffer takes a rank, but no tile lends its shape to new code.
+TEST(Mutation, GrowsAProgramThatHoldsARankButNoTile) {
+  const ir::Kernel kernel = ir::parse({"parent.tile", R"(
+kernel parent(o: out i32[32], p: out i32[32]) grid(1) threads(32) {
+  o[:] = 1;
+  p[thread] = thread;
+}
+)"})
+                                .value();
+  ASSERT_TRUE(ir::formsOf(kernel).contains(Feature::Rank1));
+  int children = 0;
+  for (uint64_t seed = 0; seed < 200; ++seed)
+    if (const std::optional<generator::Test> child = mutate(kernel, seed)) {
+      ++children;
+      expectSound(*child);
+    }
+  EXPECT_GT(children, 150);
+}
+
 TEST(Mutation, StaysSoundAndWithinCapabilitiesOverManyGenerations) {
   for (const Target& target : restrictedTargets()) {
     SCOPED_TRACE(target.name);
