@@ -29,6 +29,10 @@ constexpr auto kPrivateOps = std::to_array<Weighted<Op>>({
 constexpr auto kCommutingOps = std::to_array<Weighted<Op>>({
     {Op::AtomicAdd, 7}, {Op::AtomicMin, 2}, {Op::AtomicMax, 2}, {Op::AtomicAnd, 2},
     {Op::AtomicOr, 2}, {Op::AtomicXor, 2}});
+// A language without threads has fewer places for an atomic, and tickets bring sums enough.
+constexpr auto kCommutingOpsOfTiles = std::to_array<Weighted<Op>>({
+    {Op::AtomicAdd, 1}, {Op::AtomicMin, 1}, {Op::AtomicMax, 1}, {Op::AtomicAnd, 1},
+    {Op::AtomicOr, 1}, {Op::AtomicXor, 1}});
 constexpr auto kBinCounts = std::to_array<Weighted<int64_t>>({
     {1, 9}, {2, 2}, {3, 1}, {4, 3}, {8, 2}, {16, 2}, {32, 1}});
 // clang-format on
@@ -257,7 +261,7 @@ void privateAtomic(Builder& b) {
 }
 
 void contendedAtomic(Builder& b) {
-  const Op op = b.random().draw(kCommutingOps);
+  const Op op = b.random().draw(b.plan().targetHasThreads ? kCommutingOps : kCommutingOpsOfTiles);
   const Site site = drawSite(b);
   if (b.hasFailed() || !b.has(op)) return b.fail();
   const Type type = Type::value(drawElementFor(b, op), site.shape);
