@@ -111,9 +111,14 @@ Arguments parseArguments(const Command& command, const std::vector<std::string>&
 std::string helpFor(const Command& command) {
   std::string help =
       fmt::format("{}.\n\nUsage: {}\n\nOptions:\n", command.summary, usageOf(command));
-  for (const Flag& flag : flagsOf(command))
-    help += fmt::format("  {:22}{}{}\n", spelling(flag), flag.help,
+  constexpr size_t kColumn = 24;
+  for (const Flag& flag : flagsOf(command)) {
+    const std::string name = "  " + spelling(flag);
+    const std::string gap = name.size() + 2 > kColumn ? "\n" + std::string(kColumn, ' ')
+                                                      : std::string(kColumn - name.size(), ' ');
+    help += fmt::format("{}{}{}{}\n", name, gap, flag.help,
                         flag.use == Flag::Use::Repeated ? " (may repeat)" : "");
+  }
   help += fmt::format("\nExample:\n  tilefuzz {} {}\n", command.name, command.example);
   return command.example.contains("examples/") ? help + whereTheManualIs() : help;
 }
