@@ -18,7 +18,8 @@ constexpr int64_t kMostStepsForOne = 10;
 
 struct Attempt {
   Opinion opinion;
-  bool ranToEnd = false;  // So the judgement is about its output.
+  bool ranToEnd = false;   // So the judgement is about its output.
+  bool rightOnce = false;  // In one of its runs, which differ in their schedules.
 
   [[nodiscard]] Verdict verdict() const { return opinion.judgement.verdict; }
   [[nodiscard]] bool judged() const { return verdict() == Verdict::Match || isFinding(verdict()); }
@@ -34,8 +35,11 @@ Attempt attempt(executor::Executor& executor, const Source& code, const launch::
   if (!runs) {
     result.opinion.judgement = runs.error();
   } else {
-    for (const Arguments& run : *runs)
-      if (result.verdict() == Verdict::Match) result.opinion.judgement = check(run);
+    for (const Arguments& run : *runs) {
+      Judgement judgement = check(run);
+      result.rightOnce |= judgement.verdict == Verdict::Match;
+      if (result.verdict() == Verdict::Match) result.opinion.judgement = std::move(judgement);
+    }
   }
   return result;
 }
@@ -52,8 +56,9 @@ void combine(const Attempt& simulator, const Attempt& gpu, Outcome& outcome) {
   const bool gpuDecides = weightOf(gpu.verdict()) > weightOf(simulator.verdict());
   outcome.judgement = (gpuDecides ? gpu : simulator).opinion.judgement;
   if (!simulator.judged() || !gpu.judged() || gpu.verdict() == Verdict::CompilerCrash) return;
-  // Hardware hides races and stray accesses. It does not hide a wrong output.
-  const bool hidden = isFinding(simulator.verdict()) && !simulator.ranToEnd;
+  // Hardware hides races and stray accesses, and a wrong output only if some schedule does.
+  const bool hidden =
+      isFinding(simulator.verdict()) && (!simulator.ranToEnd || simulator.rightOnce);
   outcome.disagreement = !hidden && isFinding(simulator.verdict()) != isFinding(gpu.verdict());
 }
 
@@ -98,6 +103,9 @@ Outcome Executors::run(const Source& code, const launch::Launch& launch, const C
     judgement.verdict = Verdict::Unsupported;
     judgement.summary += ", which right code for so long a program may need too";
   }
+  if (simulator && first.rightOnce && isFinding(first.verdict()))
+    first.opinion.judgement.evidence.emplace_back(
+        "schedule", "the output is right if the warps reach their atomics in the opposite order");
   outcome.opinions.push_back(first.opinion);
   outcome.judgement = first.opinion.judgement;
   if (simulator && gpu && !(conditions.spareGpu && first.judged()))

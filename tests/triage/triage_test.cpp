@@ -56,6 +56,23 @@ TEST(Executors, MakeOneVerdictOfTwo) {
   }
 }
 
+TEST(Executors, DoNotDisagreeOnAnOutputThatOnlyOneScheduleGetsWrong) {
+  struct TwoSchedules : executor::Executor {
+    [[nodiscard]] std::string_view name() const override { return "sim"; }
+    Judged<executor::Runs> run(const Source& code, const launch::Launch& launch) override {
+      executor::Runs runs = ScriptedExecutor("sim", Match).run(code, launch).value();
+      runs.push_back(launch.arguments);
+      return runs;
+    }
+  };
+  Judge judge(std::make_unique<ScriptedTarget>([](auto&, auto&) { return Match; }),
+              {std::make_unique<TwoSchedules>(), std::make_unique<ScriptedExecutor>("gpu", Match)});
+  const Outcome outcome = judge.examine(program()).outcome;
+  EXPECT_EQ(outcome.verdict(), Mismatch);
+  EXPECT_FALSE(outcome.disagreement);
+  EXPECT_THAT(describe(explain(outcome)), HasSubstr("opposite order"));
+}
+
 TEST(Executors, PutOnlyBadPtxOnTheCompilerAndNotAWantOfResources) {
   struct Refusing : executor::Executor {
     std::string reason;
