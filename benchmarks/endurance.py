@@ -79,3 +79,5 @@ if __name__ == "__main__":
                 watch(campaign.pid, float(sys.argv[2]), Path(scratch))
             finally:
                 campaign.terminate()
+        for example in sorted(Path(scratch).glob("unjudged/*")):
+            print(example.read_text(encoding="utf-8"))
