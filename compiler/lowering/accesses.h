@@ -19,7 +19,7 @@ struct Access {
   bool finishes = true;
 
   bool operator==(const Access& other) const { return place == other.place; }
-  // The order differs from run to run, so nothing that is printed may depend on it.
+  // The order differs from run to run, so no output and no branch taken may depend on it.
   std::strong_ordering operator<=>(const Access& other) const {
     return std::compare_three_way()(place, other.place);
   }

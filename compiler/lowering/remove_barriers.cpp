@@ -78,8 +78,9 @@ class Analysis {
       if (node.is(Op::Barrier)) kept_.insert(node.identity());
     });
     const std::vector<Access> accesses = accessesOf(statement);
+    // No entry is skipped for what an earlier one showed, or coverage would depend on their order.
     for (const auto& [earlier, barrier] : state.accesses)
-      if (barrier != nullptr && !kept_.contains(barrier) &&
+      if (barrier != nullptr &&
           std::ranges::any_of(accesses, [&](const Access& a) { return conflict(earlier, a); }))
         kept_.insert(barrier);
     std::erase_if(state.accesses, [&](const auto& entry) { return kept_.contains(entry.second); });

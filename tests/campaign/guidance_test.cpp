@@ -6,6 +6,8 @@
 #include "campaign/guidance/features.h"
 #include "campaign/guidance/meaning.h"
 #include "campaign/schema.h"
+#include "compiler/coverage.h"
+#include "generator/generator.h"
 #include "oracle/interpreter.h"
 #include "targets/builtin/covered.h"
 #include "tests/campaign/fixture.h"
@@ -117,6 +119,17 @@ TEST(Branches, AreThoseOfOneProgramAndNotOfThoseBeforeIt) {
   const Features plain = branchesOf(judge, "o[thread] = a[thread];");
   EXPECT_GT(branchesOf(judge, "for i in 0..3 { o[thread] = a[i]; }").size(), plain.size());
   EXPECT_EQ(branchesOf(judge, "o[thread] = a[thread];"), plain);
+}
+
+// Each run leaves the heap in another state, so the next one's nodes lie in another order.
+TEST(Branches, DoNotDependOnAddresses) {
+  std::ignore = compiler::passNames();  // Their table is built on first use.
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    const ir::Kernel kernel = generator::generate(seed);
+    const auto branches = [&] { return compiler::cover(kernel, {}).value().branches; };
+    const Features first = branches();
+    for (int run = 0; run < 3; ++run) ASSERT_EQ(branches(), first) << "seed " << seed;
+  }
 }
 
 // The right compiler asks whether a quotient is inexact and negative. One with this bug does not.
