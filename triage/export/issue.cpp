@@ -6,12 +6,19 @@
 #include "triage/diff.h"
 #include "triage/export/quoting.h"
 #include "triage/export/subject.h"
+#include "triage/export/upstream.h"
 
 namespace tilefuzz::triage {
 namespace {
 
 std::string folded(const std::string& title, const std::string& text) {
   return fmt::format("<details><summary>{}</summary>\n\n{}</details>\n\n", title, fenced("", text));
+}
+
+std::string listingOf(const Setup& setup, const std::string& source) {
+  if (isForAscend(setup))
+    return fenced("mlir", fmt::format("// {} repro.pto\n{}", kPtoasCommand, source));
+  return fenced(source.contains("__global__") ? "cuda" : "python", source);
 }
 
 std::string reproOf(Subject& subject) {
@@ -21,7 +28,7 @@ std::string reproOf(Subject& subject) {
       subject.judge.target().emit(failure.kernel, targets::Stage::Source, {});
   std::string text;
   if (source && *source != program)
-    text = fenced(source->contains("__global__") ? "cuda" : "python", *source) +
+    text = listingOf(subject.setup, *source) +
            "It was printed from this tile program, which also gives the inputs and the launch.\n";
   return text + "Save this as `repro.tile`:\n\n" + fenced("", program) +
          fenced("sh", fmt::format("{}\ntilefuzz eval repro.tile    # the right answer",
@@ -36,7 +43,8 @@ std::string versionsOf(const Subject& subject) {
   };
   std::string text = line(subject.setup, subject.judge, subject.failure.outcome.verdict());
   if (subject.good) text += line(subject.good->setup, subject.good->judge, Verdict::Match);
-  text += fmt::format("for {}, judged on {}\n", archOf(kernel), subject.judge.executors().names());
+  text += fmt::format("for {}, judged on {}\n", isForAscend(subject.setup) ? "a3" : archOf(kernel),
+                      subject.judge.executors().names());
   if (const auto ptxas = kernel.option(targets::kPtxasOption))
     text += fmt::format("ptxas {}\n", *ptxas);
   return text + "tilefuzz " TILEFUZZ_VERSION;

@@ -32,7 +32,7 @@ void addRelease(std::vector<std::string>& features, StringRef spec) {
 
 Result<Export> exportLit(Subject& subject) {
   // A ptoas is known only by its path, which a test that calls tilefuzz could not keep.
-  if (subject.judge.target().name() == "pto") return exportUpstreamLit(subject);
+  if (isForAscend(subject.setup)) return exportUpstreamLit(subject);
   const Case& failure = subject.failure;
   std::vector<std::string> features;
   if (needsGpu(failure)) features.emplace_back("gpu");

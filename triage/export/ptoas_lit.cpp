@@ -89,7 +89,7 @@ Result<Export> exportPtoasLit(Subject& subject) {
   const Judged<std::string> source =
       subject.judge.target().emit(tested.kernel, targets::Stage::Source, std::nullopt);
   if (!source) return failure("{}", source.error().summary);
-  const std::string command = "ptoas --pto-arch=a3 --enable-insert-sync %s";
+  const std::string command = fmt::format("{} %s", kPtoasCommand);
 
   Export result;
   std::string run = fmt::format("// RUN: {} > /dev/null\n", command);

@@ -30,6 +30,10 @@ std::string compilerName(const Setup& setup, const Judge& judge) {
   return fmt::format("{} (--fault {})", name, fmt::join(setup.faults, " --fault "));
 }
 
+bool isForAscend(const Setup& setup) {
+  return executorFor(setup.target, ExecutorChoice::Auto).value() == ExecutorChoice::Pipes;
+}
+
 std::string archOf(const ir::Kernel& kernel) {
   return kernel.option(targets::kArchOption).value_or(std::string(targets::kDefaultArch));
 }
@@ -49,8 +53,9 @@ bool needsGpu(const Case& failure) {
 // The file keeps its options, so the command needs only the compiler and the executor.
 std::string replayCommand(const Setup& setup, const Case& failure, const std::string& path) {
   const Setup plain{.target = setup.target, .faults = setup.faults};
-  return commandFor("run", path, plain) +
-         (needsGpu(failure) ? " --executor gpu" : " --executor sim");
+  const std::string command = commandFor("run", path, plain);
+  if (isForAscend(setup)) return command;
+  return command + (needsGpu(failure) ? " --executor gpu" : " --executor sim");
 }
 
 std::string introduce(const Subject& subject) {

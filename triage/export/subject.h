@@ -9,6 +9,8 @@ namespace tilefuzz::triage {
 
 // "triton 3.6.0", or "builtin 0.1.0 (--fault eager-ternary)".
 [[nodiscard]] std::string compilerName(const Setup& setup, const Judge& judge);
+// Whether the compiler is PTOAS, whose chips, language and executor are its own.
+[[nodiscard]] bool isForAscend(const Setup& setup);
 [[nodiscard]] std::string archOf(const ir::Kernel& kernel);
 
 // The verdict with its evidence and the blame, as `run` prints it.

@@ -3,9 +3,13 @@
 // and quoting.h makes comments.
 #pragma once
 
+#include <string_view>
+
 #include "triage/export/export.h"
 
 namespace tilefuzz::triage {
+
+constexpr std::string_view kPtoasCommand = "ptoas --pto-arch=a3 --enable-insert-sync";
 
 [[nodiscard]] Result<Export> exportTritonLit(Subject& subject);
 [[nodiscard]] Result<Export> exportPtoasLit(Subject& subject);
