@@ -66,7 +66,7 @@ Value onlyElement(const Writer& writer, const Value& tile) {
   if (writer.version >= kFirstWithItem)
     return {operand(tile, Precedence::Atom) + ".item()", tile.element};
   const Value terms = widened(regrouped(tile, {1}));
-  return cast(
+  return restored(
       {fmt::format("tl.max({}, 0).to({})", terms.text, dtypeOf(terms.element)), terms.element},
       tile.element);
 }

@@ -32,6 +32,9 @@ std::string combinerOf(Writer& writer, Op op) {
                                                                      : "combine_max"));
 }
 
+// A sum is rounded to its type, and an extreme is one of the terms.
+auto wayBack(Op op) { return op == Op::Sum || op == Op::Cumsum ? cast : restored; }
+
 // Each release widens other narrow types in its standard functions, so all are cast back.
 Value narrowed(const Value& result) {
   if (byteSize(result.element) >= 4) return result;
@@ -67,12 +70,12 @@ Value reduce(Writer& writer, Op op, const Value& tile, int axis) {
   std::vector arguments = {terms.text, fmt::to_string(axis)};
   if (writer.option("reduce") == "combine") {
     arguments.push_back(combinerOf(writer, op));
-    return cast(call("tl.reduce", arguments, terms.element, shape), tile.element);
+    return wayBack(op)(call("tl.reduce", arguments, terms.element, shape), tile.element);
   }
   const std::string_view function = op == Op::Sum         ? "tl.sum"
                                     : op == Op::ReduceMin ? "tl.min"
                                                           : "tl.max";
-  return cast(narrowed(call(function, arguments, terms.element, shape)), tile.element);
+  return wayBack(op)(narrowed(call(function, arguments, terms.element, shape)), tile.element);
 }
 
 // The padding comes last on its axis, so no scan reaches it early.
@@ -82,7 +85,8 @@ Value scan(Writer& writer, Op op, const Value& tile, int axis) {
   if (op == Op::Cumsum && writer.option("reduce") != "combine")
     return cast(narrowed(call("tl.cumsum", arguments, terms.element, tile.shape)), tile.element);
   arguments.push_back(combinerOf(writer, op));
-  return cast(call("tl.associative_scan", arguments, terms.element, tile.shape), tile.element);
+  return wayBack(op)(call("tl.associative_scan", arguments, terms.element, tile.shape),
+                     tile.element);
 }
 
 Value dot(Writer& writer, const Value& left, const Value& right,

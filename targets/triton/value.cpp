@@ -152,6 +152,13 @@ Value bitcast(const Value& value, ElementType element) {
 
 Value widened(const Value& value) { return isFp8(value.element) ? cast(value, F32) : value; }
 
+// A cast to f8e5m2 would saturate, but that type is the upper byte of an f16.
+Value restored(const Value& value, ElementType element) {
+  if (element != F8E5M2) return cast(value, element);
+  return bitcast(cast(infix(bitcast(cast(value, F16), U16), ">>", literal(Integer{8}, U16)), U8),
+                 element);
+}
+
 Value infix(const Value& left, std::string_view symbol, const Value& right) {
   const Precedence level = precedenceOf(symbol);
   const Precedence tighter = level == Precedence::Product   ? Precedence::Prefix

@@ -57,6 +57,8 @@ struct Value {
 [[nodiscard]] Value bitcast(const Value& value, ElementType element);
 // Triton computes nothing in 8-bit floats, so these become f32.
 [[nodiscard]] Value widened(const Value& value);
+// Undoes `widened` for a value that the old type holds exactly, which may be an infinity.
+[[nodiscard]] Value restored(const Value& value, ElementType element);
 
 // One of Python's operators, which must leave at least one operand a tensor or mean the same on
 // Python's numbers.
