@@ -13,10 +13,9 @@ Value shiftedDown(uint32_t bits, Doubt doubt, Place place, uint32_t mask) {
   return {bits >> place.shift() & mask, {doubt.bits >> place.shift(), doubt.origin}};
 }
 
-// Compilers spill anything, and move the unwritten padding of a tile through shared memory.
-bool mayHold(const Region& region, Doubt doubt) {
-  return region.space == Space::Local ||
-         (region.space == Space::Shared && doubt.origin.cause() != Origin::Cause::Race);
+// Compilers spill anything, and move a tile's padding or a dead tile through shared memory.
+bool mayHoldDoubt(const Region& region) {
+  return region.space == Space::Local || region.space == Space::Shared;
 }
 
 }  // namespace
@@ -149,12 +148,12 @@ void Port::write(int lane, Place place, uint32_t mask, Value value) {
   const uint32_t inWord = mask << place.shift();
   uint32_t bits = value.bits << place.shift();
   uint32_t doubtful = value.doubt.bits << place.shift() & inWord;
-  if (doubtful != 0 && !mayHold(region, value.doubt)) {
+  if (doubtful != 0 && !mayHoldDoubt(region)) {
     grid_.reporter.doubtfulUse(warp_.stamp(lane), Use::Store, value.doubt.origin);
     doubtful = 0;
   }
   if (region.shadow) {
-    // Two writes of unwritten bits count as writes of the same value.
+    // Two writes of doubtful bits count as writes of the same value.
     bits = (bits & ~doubtful) | (kPoisonWord & doubtful);
     const uint32_t wasDoubtful = region.doubts.empty() ? 0 : region.doubts[word];
     const uint32_t changed = ((region.words[word] ^ bits) | (wasDoubtful ^ doubtful)) & inWord;
@@ -166,7 +165,9 @@ void Port::write(int lane, Place place, uint32_t mask, Value value) {
   if (!region.doubts.empty()) region.doubts[word] = (region.doubts[word] & ~inWord) | doubtful;
   if (doubtful != 0) {
     region.origins.resize(region.words.size(), Origin{});
-    region.origins[word] = value.doubt.origin;
+    Origin& origin = region.origins[word];
+    const bool holdsOthers = (region.doubts[word] & ~inWord) != 0;
+    origin = holdsOthers ? std::max(origin, value.doubt.origin) : value.doubt.origin;
   }
 }
 

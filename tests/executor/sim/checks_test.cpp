@@ -87,7 +87,10 @@ TEST(Races, BetweenAReadAndAWrite) {
        kSharedRace,
        {fill() + readOther(1) + "mad.wide.u32 d0, r0, 4, in; ld.global.u32 r1, [d0];"}},
       {"as a branch", kSharedRace, {fill() + readOther(1) + "setp.eq.u32 p0, r0, 3; @p0 ret;"}},
-      {"stored to shared", kSharedRace, {fill() + readOther(1) + "st.shared.u32 [myS+512], r0;"}},
+      {"through shared memory",
+       kSharedRace,
+       {fill() + readOther(1) + "st.shared.u32 [myS+512], r0; ld.shared.u32 r0, [myS+512];" +
+        use()}},
       {"through the stack",
        kSharedRace,
        {fill() + readOther(1) + ".local .u32 l; st.local.u32 [l], r0; ld.local.u32 r0, [l];" +
@@ -99,6 +102,7 @@ TEST(Races, ExcuseValuesThatAreUnusedOrTheSame) {
   const string broadcast = "st.shared.u32 [s], 5;";
   check({
       {"unused", kClean, {fill() + readOther(32) + "add.u32 r0, r0, 1;"}},
+      {"parked in shared memory", kClean, {fill() + readOther(1) + "st.shared.u32 [myS+512], r0;"}},
       {"unused, then overwritten", kClean, {fill() + bar() + readOther(1) + refill()}},
       {"selected away",
        kClean,
