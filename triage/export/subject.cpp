@@ -53,7 +53,7 @@ bool needsGpu(const Case& failure) {
 // The file keeps its options, so the command needs only the compiler and the executor.
 std::string replayCommand(const Setup& setup, const Case& failure, const std::string& path) {
   const Setup plain{.target = setup.target, .faults = setup.faults};
-  const std::string command = commandFor("run", path, plain);
+  std::string command = commandFor("run", path, plain);
   if (isForAscend(setup)) return command;
   return command + (needsGpu(failure) ? " --executor gpu" : " --executor sim");
 }
