@@ -1,7 +1,7 @@
 """Tells TileLang's refusals from its failures.
 
 It raises both through the same checks, so a refusal is known by its words: they tell the user what
-the program may not do.
+the program may not do, or what to do instead.
 """
 
 import re
@@ -15,6 +15,7 @@ _REFUSALS = re.compile(
     r"|pipeline planning error|requires ",
     re.IGNORECASE,
 )
+_ADVICE = re.compile(r"[;.] (?:adjust|try|use|consider) ", re.IGNORECASE)
 _CHECK = re.compile(r"Check failed: (.*?)(?: is false| \(-?\w+ vs\. |\s*: |$)")
 
 
@@ -41,7 +42,11 @@ def while_lowering(error: Exception, culprit: str) -> NoCode:
     first = cause.partition("\n")[0]
     if refusal := _REFUSALS.search(first):
         return Rejected(f"{culprit}-{refusal[0].lower().strip().replace(' ', '-')}", cause)
-    # A constant division by zero, which may stand in code that never runs. Layouts have their own.
+    if _ADVICE.search(first):
+        return Rejected(f"{culprit}-{_kind(first)}", cause)
+    # These two may stand in code that never runs. Layouts have divisions of their own.
+    if re.search("negative index .* is out of range", first):
+        return Rejected(f"{culprit}-index-out-of-range", cause)
     if "Divide by zero" in first and culprit not in ("LayoutInference", "LowerTileOp"):
         return Rejected(f"{culprit}-division-by-zero", cause)
     declines = isinstance(error, ValueError | AssertionError | NotImplementedError)
