@@ -79,5 +79,8 @@ if __name__ == "__main__":
                 watch(campaign.pid, float(sys.argv[2]), Path(scratch))
             finally:
                 campaign.terminate()
-        for example in sorted(Path(scratch).glob("unjudged/*")):
-            print(example.read_text(encoding="utf-8"))
+        # The folder is about to go, and with it these programs.
+        for pattern in "findings/*/*.tile", "unjudged/*":
+            for program in sorted(Path(scratch).glob(pattern)):
+                print(f"// {program.relative_to(scratch)}")
+                print(program.read_text(encoding="utf-8"))
