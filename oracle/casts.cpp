@@ -36,8 +36,18 @@ Lane integerToFloat(Integer value, const FloatType& type) {
 
 Lane floatToFloat(const Lane& x, ElementType from, const FloatType& type) {
   requireOrdinary(x);
-  return roundForCast(x.real(), throughWiderTypes(x.range(), type, byteSize(from)), x.note.accuracy,
-                      type);
+  Lane result = roundForCast(x.real(), throughWiderTypes(x.range(), type, byteSize(from)),
+                             x.note.accuracy, type);
+  if (x.note.product == Product::None || byteSize(type.element()) == 1) return result;
+
+  const bool narrows = byteSize(type.element()) < byteSize(from);
+  const auto [low, high] = x.note.range;
+  if (narrows && type.round(low) != type.round(high))
+    fail(kind::kExtraPrecision, "a cast to {} gives {} or {}, as a product may be fused under it",
+         type.name(), type.round(low), type.round(high));
+  result.note = {.range = {std::min(low, result.real()), std::max(high, result.real())},
+                 .product = narrows ? Product::Narrowed : Product::Wide};
+  return result;
 }
 
 void castToFloat(Value& value, ElementType from, const FloatType& type) {

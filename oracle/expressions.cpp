@@ -139,6 +139,7 @@ Value Machine::binary(const ir::Node& node, Op op, Value left, Value right) {
     requireFixedOperand(left, op);
     requireFixedOperand(right, op);
     floatBinary(op, FloatType::of(type), left, right);
+    if (watchesProducts_ && op == Op::Mul && byteSize(type) > 2) noteProducts(left);
   } else if (left.dependsOnOrder() || right.dependsOnOrder()) {
     tickets_.combine(node, op, type, left, right);
   } else {

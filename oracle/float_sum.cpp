@@ -17,8 +17,9 @@ double powerOfTwo(int exponent) {
 
 void FloatSum::add(const Lane& term) {
   if (term.note.accuracy == Accuracy::Special || std::isinf(term.real())) requireOrdinary(term);
-  const Note& note = term.note;
-  const Interval bounds = term.range();
+  const Lane seen = asTerm(term);
+  const Note& note = seen.note;
+  const Interval bounds = seen.range();
   FloatSum part = {term.real(), bounds, std::max(-bounds.low, bounds.high), 1,
                    grainOf(term.real())};
   if (note.terms != 0)

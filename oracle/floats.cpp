@@ -86,6 +86,10 @@ Lane absolute(const Lane& x) {
       {.range = {std::max({low, -high, 0.0}), std::max(-low, high)}, .accuracy = x.note.accuracy}};
 }
 
+Interval whenFused(const Lane& x) {
+  return x.note.product == Product::None ? x.range() : x.note.range;
+}
+
 Lane add(const Lane& x, const Lane& y, const FloatType& type) {
   if (x.note.terms != 0 || y.note.terms != 0) {
     FloatSum sum;
@@ -95,13 +99,19 @@ Lane add(const Lane& x, const Lane& y, const FloatType& type) {
   }
   const Interval range = {splitSum(x.range().low, y.range().low).range().low,
                           splitSum(x.range().high, y.range().high).range().high};
-  return roundResult(x.real() + y.real(), range, accuracyOf(x, y), type);
+  Lane sum = roundResult(x.real() + y.real(), range, accuracyOf(x, y), type);
+  const Interval a = whenFused(x);
+  const Interval b = whenFused(y);
+  if (sum.note.isBlank() && (a.low != a.high || b.low != b.high))
+    sum.note = {.range = {a.low + b.low, a.high + b.high}, .product = Product::Wide};
+  return sum;
 }
 
 Lane multiply(const Lane& x, const Lane& y, const FloatType& type) {
-  // A compiler drops such a factor, and a sum then still has its terms.
+  // A compiler drops such a factor, and a sum then still has its terms, and a product its range.
   for (const auto& [factor, other] : {std::tie(x, y), std::tie(y, x)})
-    if (other.note.terms != 0 && factor.note.isBlank() && std::abs(factor.real()) == 1)
+    if ((other.note.terms != 0 || other.note.product != Product::None) && factor.note.isBlank() &&
+        std::abs(factor.real()) == 1)
       return factor.real() > 0 ? other : negated(other);
   const Interval range = overCorners(x.range(), y.range(),
                                      [](double a, double b) { return splitProduct(a, b).range(); });
@@ -203,6 +213,22 @@ void whereExact(Op op, const FloatType& type, Value& left, const Value& right, F
 
 }  // namespace
 
+void noteProducts(Value& product) {
+  const FloatType& coarsest = FloatType::of(ElementType::BF16);
+  for (size_t i = 0; i < product.size(); ++i) {
+    Lane lane = product[i];
+    if (!lane.note.isBlank() || lane.real() == 0 || coarsest.holdsNormal(lane.real())) continue;
+    lane.note = {.range = lane.range(), .product = Product::Wide};
+    product.set(i, lane);
+  }
+}
+
+Lane asTerm(Lane x) {
+  if (x.note.product == Product::Narrowed && x.note.range.low != x.note.range.high)
+    x.note.accuracy = Accuracy::Rounded;
+  return x;
+}
+
 void requireOrdinary(const Lane& x) {
   requireNotSpecial(x);
   if (std::isinf(x.real()))
@@ -266,8 +292,8 @@ Lane floatBinary(Op op, const FloatType& type, const Lane& x, const Lane& y) {
   requireOrdinary(x);
   requireOrdinary(y);
   switch (op) {
-    case Op::Add: return add(x, y, type);
-    case Op::Sub: return add(x, negated(y), type);
+    case Op::Add: return add(asTerm(x), asTerm(y), type);
+    case Op::Sub: return add(asTerm(x), negated(asTerm(y)), type);
     case Op::Mul: return multiply(x, y, type);
     case Op::Div: return divide(x, y, type);
     default: std::unreachable();

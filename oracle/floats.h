@@ -17,6 +17,11 @@ namespace tilefuzz::oracle {
 void floatUnary(ir::Op op, const FloatType& type, Value& value);
 void floatBinary(ir::Op op, const FloatType& type, Value& left, const Value& right);
 
+// Notes the exact lanes of a product that a cast may round.
+void noteProducts(Value& product);
+// The lane as an addition sees it, into which a product may be fused.
+[[nodiscard]] Lane asTerm(Lane x);
+
 // Fails unless arithmetic may use the lane.
 void requireOrdinary(const Lane& x);
 // Fails unless the lane may decide a bool or an integer.

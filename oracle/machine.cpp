@@ -12,12 +12,19 @@ namespace {
 // Moments and actors are counted in 32 bits, and each costs a step or more.
 constexpr int64_t kMaxSteps = INT32_MAX;
 
-bool bitcastsFloat(const ir::Kernel& kernel) {
+bool hasNode(const ir::Kernel& kernel, bool (*predicate)(const ir::Node&)) {
   bool found = false;
-  ir::visit(kernel, [&](const ir::Node& node) {
-    found = found || (node.is(ir::Op::Bitcast) && isFloat(node[0].element()));
-  });
+  ir::visit(kernel, [&](const ir::Node& node) { found = found || predicate(node); });
   return found;
+}
+
+bool bitcastsFloat(const ir::Node& node) {
+  return node.is(ir::Op::Bitcast) && isFloat(node[0].element());
+}
+
+bool narrowsFloat(const ir::Node& node) {
+  return node.is(ir::Op::Cast) && isFloat(node[0].element()) && isFloat(node.element()) &&
+         byteSize(node.element()) < byteSize(node[0].element());
 }
 
 Value decodeAll(const launch::Buffer& buffer) {
@@ -60,7 +67,8 @@ Machine::Machine(const ir::Kernel& kernel, const Options& options, const Census*
     : kernel_(kernel),
       options_(options),
       uniformity_(kernel),
-      watchesZeros_(bitcastsFloat(kernel)),
+      watchesZeros_(hasNode(kernel, bitcastsFloat)),
+      watchesProducts_(hasNode(kernel, narrowsFloat)),
       steps_(std::min(options.stepLimit, kMaxSteps)),
       timeline_(kernel),
       atomics_(census, steps_),

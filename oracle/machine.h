@@ -117,7 +117,8 @@ class Machine {
   const ir::Kernel& kernel_;
   const Options& options_;
   const ir::Uniformity uniformity_;
-  const bool watchesZeros_;  // The sign of a zero shows only in a bitcast.
+  const bool watchesZeros_;     // The sign of a zero shows only in a bitcast.
+  const bool watchesProducts_;  // That a value is a product matters only after a narrowing cast.
 
   Steps steps_;
   Timeline timeline_;

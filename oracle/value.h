@@ -21,6 +21,14 @@ enum class Accuracy : uint8_t {
   Special,  // A NaN or subnormal that was given. It may only be moved.
 };
 
+// Whether an exact float holds a product. A compiler may do the arithmetic under a narrowing cast
+// in the narrow type, and fuse it there. The note's range then says what it may hold.
+enum class Product : uint8_t {
+  None,
+  Wide,      // Nothing is fused in this type.
+  Narrowed,  // A cast has just narrowed it, so it may be fused into an addition.
+};
+
 // How a value depends on the order of atomics.
 enum class Order : uint8_t {
   Fixed,
@@ -49,6 +57,7 @@ struct Note {
 
   Accuracy accuracy = Accuracy::Exact;
   bool signUnknown = false;  // Of a zero that was computed.
+  Product product = Product::None;
 
   Order order = Order::Fixed;
   int32_t source = -1;   // The pool of a ticket, or the feed of a listed cell if it has one.
@@ -56,7 +65,8 @@ struct Note {
   int32_t passing = 0;   // Of a capacity: how many of the pool's tickets are below it.
 
   [[nodiscard]] bool isBlank() const {
-    return accuracy == Accuracy::Exact && order == Order::Fixed && terms == 0 && !signUnknown;
+    return accuracy == Accuracy::Exact && order == Order::Fixed && terms == 0 && !signUnknown &&
+           product == Product::None;
   }
   bool operator==(const Note&) const = default;
 };
