@@ -47,7 +47,7 @@ struct Interval {
 
 // What is known of a lane beside its word. For most lanes there is nothing to note.
 struct Note {
-  Interval range;  // Of a rounded or bounded float: all that a compiler may hold for it.
+  Interval range;  // Of a rounded or bounded float, or a product: all that a compiler may hold.
 
   // A float sum remembers its terms, since a compiler may fold what is added later in among them.
   double magnitudes = 0;
