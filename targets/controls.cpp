@@ -2,12 +2,16 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <algorithm>
+
 #include "diagnostic/unknown_name.h"
 
 namespace tilefuzz::targets {
 namespace {
 
 constexpr double kLongestTimeout = 1e6;
+constexpr double kHaste = 10;
+constexpr double kLeastHastySeconds = 5;
 
 std::string disableKey(std::string_view target) { return fmt::format("{}.disable", target); }
 std::string timeoutKey(std::string_view target) { return fmt::format("{}.timeout", target); }
@@ -44,6 +48,15 @@ Result<Controls> controlsOf(const Options& options, std::string_view target,
 ir::Kernel withDisabled(ir::Kernel kernel, std::string_view target, const PassNames& disabled) {
   if (disabled.empty()) return kernel;
   return withOptions(std::move(kernel), {{disableKey(target), llvm::join(disabled, ",")}});
+}
+
+ir::Kernel withLessTime(ir::Kernel kernel, const Target& target) {
+  const Result<Controls> controls = controlsOf(kernel.options, target.name(), target.passes());
+  if (!controls) return kernel;
+  const double seconds = std::chrono::duration<double>(controls->timeout).count();
+  const double fewer = std::max(seconds / kHaste, kLeastHastySeconds);
+  if (fewer >= seconds) return kernel;
+  return withOptions(std::move(kernel), {{timeoutKey(target.name()), fmt::format("{}", fewer)}});
 }
 
 ir::Kernel withoutControls(ir::Kernel kernel, std::string_view target) {

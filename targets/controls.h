@@ -22,6 +22,9 @@ void addControls(OptionTable& table, std::string_view target);
 [[nodiscard]] ir::Kernel withDisabled(ir::Kernel kernel, std::string_view target,
                                       const PassNames& disabled);
 
+// With a tenth of its time limit, but no less than a few seconds unless it had less.
+[[nodiscard]] ir::Kernel withLessTime(ir::Kernel kernel, const Target& target);
+
 [[nodiscard]] ir::Kernel withoutControls(ir::Kernel kernel, std::string_view target);
 
 }  // namespace tilefuzz::targets

@@ -25,7 +25,8 @@ std::optional<std::string> placeOfCrash(targets::Target& target, const Case& fai
   if (failure.outcome.verdict() != Verdict::CompilerCrash) return std::nullopt;
   if (kind.consume_front("in ") && kind.contains(": ")) return kind.split(": ").first.str();
   if (failure.outcome.opinions.empty() && std::ranges::count(target.passes(), kCodeGenerator) > 0 &&
-      target.emit(failure.kernel, targets::Stage::Llvm, std::nullopt))
+      target.emit(hastened(failure.kernel, failure.outcome, target), targets::Stage::Llvm,
+                  std::nullopt))
     return std::string(kCodeGenerator);
   return std::nullopt;
 }

@@ -3,6 +3,8 @@
 #include "launch/supply.h"
 #include "oracle/compare.h"
 #include "oracle/interpreter.h"
+#include "process/child.h"
+#include "targets/controls.h"
 #include "targets/ptxas.h"
 #include "triage/stopwatch.h"
 
@@ -38,6 +40,14 @@ Executable executableOf(const targets::Compiled& compiled, const oracle::Expecta
 
 std::optional<int> ptxasLevelOf(const ir::Kernel& kernel) {
   return targets::parsePtxasLevel(kernel.option(targets::kPtxasLevelOption).value_or(""));
+}
+
+ir::Kernel hastened(const ir::Kernel& kernel, const Outcome& failure,
+                    const targets::Target& target) {
+  const bool compilerHangs =
+      failure.opinions.empty() && failure.verdict() == Verdict::CompilerCrash &&
+      failure.judgement.kind == process::Ending{process::Ending::Cause::Timeout}.describe();
+  return compilerHangs ? targets::withLessTime(kernel, target) : kernel;
 }
 
 Case Judge::examine(const ir::Kernel& kernel,
@@ -81,7 +91,7 @@ Outcome Judge::retry(const Outcome& failure, const ir::Kernel& kernel,
       (executors_.simulator && isFinding(failure.opinions.front().judgement.verdict));
   const bool chancy = !simulatorSeesIt && failure.verdict() == Verdict::Mismatch;
   return judge(
-      kernel, expectation, disabled,
+      hastened(kernel, failure, *target_), expectation, disabled,
       {.spareGpu = simulatorSeesIt && !failure.disagreement, .gpuTries = chancy ? kGpuTries : 1});
 }
 

@@ -29,6 +29,10 @@ struct Executable {
                                       const oracle::Expectation& expectation);
 [[nodiscard]] std::optional<int> ptxasLevelOf(const ir::Kernel& kernel);
 
+// A variant of a program on which the compiler never ends gets less time than that did.
+[[nodiscard]] ir::Kernel hastened(const ir::Kernel& kernel, const Outcome& failure,
+                                  const targets::Target& target);
+
 class Judge {
  public:
   // `options` go into every program.
@@ -56,6 +60,7 @@ class Judge {
 
   // Judges a variant of a failure, on no more executors than it takes to see that failure.
   // A wrong output that only the GPU gave may come from a race, so it gets several runs to show.
+  // It is `hastened`, so only `examine` can vouch for an endless compilation.
   [[nodiscard]] Outcome retry(const Outcome& failure, const ir::Kernel& kernel,
                               const oracle::Expectation& expectation,
                               const targets::PassNames& disabled = {});

@@ -170,6 +170,30 @@ TEST(Blame, TellsACrashOfTheCodeGeneratorFromOneBeforeIt) {
   }
 }
 
+TEST(Shrink, WaitsOutAnEndlessCompilationOnlyAtItsStartAndItsEnd) {
+  struct Endless final : ScriptedTarget {
+    using ScriptedTarget::ScriptedTarget;
+    int fullWaits = 0;
+    Judged<targets::Compiled> compile(const ir::Kernel& kernel,
+                                      const targets::PassNames& disabled) override {
+      Judged<targets::Compiled> compiled = ScriptedTarget::compile(kernel, disabled);
+      if (compiled) return compiled;
+      fullWaits += kernel.option("scripted.timeout") == "6" ? 0 : 1;
+      return std::unexpected(Judgement{CompilerCrash, "ran out of time"});
+    }
+  };
+  auto owned = std::make_unique<Endless>([](const ir::Kernel& kernel, const IsOn& on) {
+    return on("b") && holds(kernel, ir::Op::Mul) ? CompilerCrash : Match;
+  });
+  const Endless& target = *owned;
+  Judge judge(std::move(owned), {std::make_unique<ScriptedExecutor>("sim")});
+  const Shrunk shrunk = shrink(judge, judge.examine(program()), {});
+  EXPECT_EQ(shrunk.blame.culprit, "b");
+  EXPECT_EQ(ir::countStatements(shrunk.failure.kernel), 1);
+  EXPECT_FALSE(shrunk.failure.kernel.option("scripted.timeout"));
+  EXPECT_EQ(target.fullWaits, 2);
+}
+
 // Its verdict depends on the code and on the level of its assembler.
 struct Assembling final : executor::Executor {
   std::function<Judgement(const Source&, int level)> judge;
