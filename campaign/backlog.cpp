@@ -1,6 +1,7 @@
 #include "campaign/backlog.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace tilefuzz::campaign {
 namespace {
@@ -55,6 +56,17 @@ std::optional<Backlog::Order> Backlog::take(Need least) {
   if (chosen == nullptr) return std::nullopt;
   chosen->underWay = chosen->need;
   return Order{chosen->sighting, chosen->need};
+}
+
+std::optional<Backlog::Order> Backlog::takeAhead() {
+  if (floor_ > Need::Suspect) return std::nullopt;
+  for (auto& [place, entry] : entries_ | std::views::take(kLookAhead)) {
+    if (needOf(entry) != Need::Suspect || entry.underWay != Need::None || entry.sighting.repro)
+      continue;
+    entry.underWay = entry.need;
+    return Order{entry.sighting, entry.need};
+  }
+  return std::nullopt;
 }
 
 void Backlog::answer(const Place& place, std::optional<Failure> repro) {

@@ -30,6 +30,8 @@ class Backlog {
 
   // The next failure to reduce, among those of at least this need. It is then under way.
   [[nodiscard]] std::optional<Order> take(Need least);
+  // A suspect that waits behind another of its signature, for a worker with nothing else to do.
+  [[nodiscard]] std::optional<Order> takeAhead();
   // With no repro, the failure is forgotten.
   void answer(const Place& place, std::optional<Failure> repro);
   // Where nothing can be reduced, only the first failure of a signature waits for an answer.

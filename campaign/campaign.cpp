@@ -130,8 +130,9 @@ class Campaign {
     if (observer_.onProgress) observer_.onProgress(summary_);
   }
 
-  // Ends the jobs for which there is no more time or room.
+  // Ends the jobs for which there is no more time, room or need.
   void windDown() {
+    if (backlog().size() == 0 && searching_.empty()) pool_.cancelBelow(kReplayRank);
     if (secondsLeft() > 0 && findingsLeft() > 0) return;
     if (findingsLeft() > 0 && secondsLeft() + kDrainSeconds > 0 && pool_.holdsBatch()) return;
     const Need least = secondsLeft() + kGraceSeconds > 0 ? Need::Suspect : Need::First;
@@ -163,7 +164,11 @@ class Campaign {
     const bool mayLinger = !searchable || plan_.maxFindings || furtherReductionsAreInShare();
     if (const auto order = backlog().take(mayLinger ? Need::Sample : Need::First))
       return startReduction(order->sighting, order->need);
-    return searchable && startSearch();
+    if (searchable) return startSearch();
+    // A merge would list as strays the repros that turn out not to be wanted.
+    if (!searching_.empty() || night().sharding.count > 0) return false;
+    const auto order = backlog().takeAhead();
+    return order && startReduction(order->sighting, order->need);
   }
 
   [[nodiscard]] bool furtherReductionsAreInShare() const {

@@ -94,8 +94,10 @@ Need Ledger::needOf(const Sighting& sighting) const {
   const Trail& trail = found != trails_.end() ? found->second : untrodden;
   const int range = rangeOf(sighting.place.position);
 
-  const bool explained = signatureSuffices(failure) || best->profile.lackIn(failure.traits) == 0 ||
-                         (!failure.curedBy.empty() && best->knownBug == failure.curedBy);
+  // A long program has the traits of many bugs, so a cure says more than they do.
+  const bool explained = signatureSuffices(failure) ||
+                         (failure.curedBy.empty() ? best->profile.lackIn(failure.traits) == 0
+                                                  : best->knownBug == failure.curedBy);
   if (!explained &&
       trail.reductions < kReductionsForEachFinding * std::ssize(candidatesFor(failure)) + range)
     return Need::Suspect;

@@ -1,4 +1,5 @@
 // One bug is one finding, however the night is run, and known bugs hide no others.
+#include "campaign/backlog.h"
 #include "campaign/database.h"
 #include "campaign/folder.h"
 #include "campaign/ledger.h"
@@ -197,6 +198,33 @@ TEST(Ledger, KeepsWhatAKnownBugDoesNotDescribeApartFromIt) {
   const Traits all = {"loop", "shared"};
   EXPECT_EQ(ledger.file(failing(0, all, all)).state, State::Known);
   EXPECT_EQ(ledger.file(failing(1, all, {"loop"})).state, State::New);
+}
+
+TEST(Ledger, SuspectsWhatTheCureOfAnotherBugMends) {
+  Ledger ledger({"scripted"}, accepted(kLoopBug));
+  Sighting sighting = failing(1, {"loop", "shared"});
+  ledger.file(failing(0, {"loop"}, {"loop"}));
+  sighting.failure.curedBy = "loops";
+  EXPECT_EQ(ledger.needOf(sighting), Need::None);
+  sighting.failure.curedBy = "another";
+  EXPECT_EQ(ledger.needOf(sighting), Need::Suspect);
+}
+
+TEST_F(Campaign, HasSuspectsOfOneSignatureReducedSideBySide) {
+  fs::create_directories(plan.folder);
+  Store store(storePathIn(plan.folder), {}, 1);
+  Ledger ledger({"scripted"}, {});
+  ledger.file(failing(0, {"loop"}, {"loop"}));
+  Backlog backlog(store, ledger, [](auto&, auto&) {});
+  for (const Sighting& one : {failing(1, {"view"}), failing(2, {"loop"}), failing(3, {"atomic"})})
+    backlog.add({one.place, 0, one.failure});
+  const auto positionOf = [](const std::optional<Backlog::Order>& order) {
+    return order ? order->sighting.place.position : -1;
+  };
+  EXPECT_EQ(positionOf(backlog.take(Need::Sample)), 1);
+  EXPECT_EQ(positionOf(backlog.take(Need::Sample)), -1);
+  EXPECT_EQ(positionOf(backlog.takeAhead()), 3);
+  EXPECT_EQ(positionOf(backlog.takeAhead()), -1);
 }
 
 TEST(Traits, TellFactsOfDataFlow) {
