@@ -12,10 +12,11 @@ _REFUSALS = re.compile(
     r"layout infer conflict|no available layout|different layout|layout is not injective"
     r"|inconsistent layouts|must be divisible|must equal num_warps|semantic check"
     r"|not supported|unsupported|only supports?|supports only|not implemented|not allowed"
-    r"|pipeline planning error|requires ",
+    r"|pipeline planning error|requires |invalid layout|can ?not (?:use|lower) |are allowed"
+    r"|no schedulable statements",
     re.IGNORECASE,
 )
-_ADVICE = re.compile(r"[;.] (?:adjust|try|use|consider) ", re.IGNORECASE)
+_ADVICE = re.compile(r"[;.] (?:adjust|try|use|consider|make|check the) ", re.IGNORECASE)
 _CHECK = re.compile(r"Check failed: (.*?)(?: is false| \(-?\w+ vs\. |\s*: |$)")
 
 
