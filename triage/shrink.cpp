@@ -77,6 +77,19 @@ class Likeness {
   std::vector<Probe> probes_;
 };
 
+// The last of a reduction's steps that fails as the original does, given that its end does not.
+std::optional<Case> retreat(Bench& bench, const Case& failure, std::span<const ir::Kernel> steps) {
+  std::optional<Case> last;
+  while (!steps.empty()) {
+    const size_t middle = steps.size() / 2;
+    Case tested = bench.examine(steps[middle], kPatientGpuTries);
+    const bool fails = failsLike(tested.outcome, failure.outcome);
+    if (fails) last = std::move(tested);
+    steps = fails ? steps.subspan(middle + 1) : steps.first(middle);
+  }
+  return last;
+}
+
 }  // namespace
 
 Shrunk shrink(Bench& bench, const Case& failure, const reducer::Options& options,
@@ -93,18 +106,27 @@ Shrunk shrink(Bench& bench, const Case& failure, const reducer::Options& options
   };
   Jury jury([&](const Candidate& one) { return likeness.holds(bench, one); },
             makeJudge ? makeQuestion : nullptr);
+  std::vector<ir::Kernel> steps;
+  reducer::Options recording = options;
+  recording.onBest = [&](const ir::Kernel& best) {
+    steps.push_back(best);
+    if (options.onBest) options.onBest(best);
+  };
   const reducer::Reduction reduction = reducer::reduceInRounds(
       failure.kernel,
       [&](std::span<const Candidate> round) {
         likeness.foresee(bench, round);
         return jury.firstYes(round);
       },
-      options);
+      recording);
 
-  // A failure that depends on timing may grow rarer as it shrinks.
+  // A failure that depends on timing may grow rarer as it shrinks, and a compilation quicker.
   Case reduced = bench.examine(reduction.kernel, kPatientGpuTries);
-  if (!failsLike(reduced.outcome, failure.outcome))
-    return {failure, suspected, jury.asked(), /*stopped=*/true};
+  if (!failsLike(reduced.outcome, failure.outcome)) {
+    if (reduction.stopped) steps.clear();
+    return {retreat(bench, failure, steps).value_or(failure), suspected, jury.asked(),
+            /*stopped=*/true};
+  }
   // Whoever stopped the search is waiting, and the probes have kept it to the suspects.
   Blame blamed = reduction.stopped ? suspected : blame(bench, reduced);
   if (blamed.culprit == kUnrepeatable) blamed = suspected;
