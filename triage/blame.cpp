@@ -55,6 +55,12 @@ Blame firstSuspect(Bench& bench, const Case& failure) {
   if (auto place = placeOfCrash(bench.judge().target(), failure)) return {std::move(*place)};
   Blame result;
   if (onlyGpuObjects(failure.outcome)) result.levels = tryPtxasLevels(bench, failure);
+  if (result.levels.convict() && !result.levels.vouched) {
+    // A race among few threads is steady too, and is far more common than a bug of ptxas.
+    result.culprit = firstWrongPass(bench, failure);
+    result.levels.steady = result.culprit == kBackEnd;
+    if (!result.levels.steady) return result;
+  }
   if (result.levels.convict())
     result.culprit = kAssembler;
   else if (result.levels.vouched)

@@ -12,7 +12,9 @@ struct PtxasLevels {
   std::vector<int> wrong;
   std::vector<int> right;
   bool vouched = false;  // The simulator finds the PTX right.
-  bool steady = false;   // It fails in the very same way each time. Asked only if not `vouched`.
+  // It fails in the very same way each time, and blame finds that it needs no pass. Asked only if
+  // not `vouched`.
+  bool steady = false;
 
   // A race in the PTX may show in fast code alone, but it seldom gives one result each time.
   [[nodiscard]] bool convict() const {

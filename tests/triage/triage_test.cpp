@@ -194,6 +194,27 @@ TEST(Shrink, WaitsOutAnEndlessCompilationOnlyAtItsStartAndItsEnd) {
   EXPECT_EQ(target.fullWaits, 2);
 }
 
+TEST(Shrink, GoesBackToItsLastStepThatMissesTheWholeTimeLimit) {
+  // One store makes it slow, and two make it endless.
+  struct Slow final : ScriptedTarget {
+    using ScriptedTarget::ScriptedTarget;
+    Judged<targets::Compiled> compile(const ir::Kernel& kernel,
+                                      const targets::PassNames& disabled) override {
+      if (ir::countStatements(kernel) < (kernel.option("scripted.timeout") ? 1 : 2))
+        return ScriptedTarget::compile(kernel, disabled);
+      return std::unexpected(Judgement{CompilerCrash, "ran out of time"});
+    }
+  };
+  Judge judge(std::make_unique<Slow>([](auto&, auto&) { return Match; }),
+              {std::make_unique<ScriptedExecutor>("sim")});
+  std::string text = "kernel k(o: out i32[16]) grid(1) threads(1) {";
+  for (int cell = 0; cell < 16; ++cell) text += fmt::format("o[{}] = 1;", cell);
+  const Shrunk shrunk = shrink(judge, judge.examine(ir::parse({"test", text + "}"}).value()), {});
+  EXPECT_EQ(shrunk.failure.outcome.verdict(), CompilerCrash);
+  EXPECT_THAT(ir::countStatements(shrunk.failure.kernel),
+              testing::AllOf(testing::Ge(2), testing::Lt(16)));
+}
+
 // Its verdict depends on the code and on the level of its assembler.
 struct Assembling final : executor::Executor {
   std::function<Judgement(const Source&, int level)> judge;
@@ -260,6 +281,11 @@ TEST(Blame, SparesPtxasUnlessSomeLevelIsRight) {
                       return wrongIf(code.line(1) == "hang" && level > 0, std::to_string(++runs));
                     }),
             "b");
+  // One that always ends alike.
+  EXPECT_EQ(
+      culprit(Unsupported, [](const Source& code,
+                              int level) { return wrongIf(code.line(1) == "hang" && level > 1); }),
+      "b");
 }
 
 TEST(Shrink, DoesNotSlideToABugOfPtxasAtAnotherLevel) {
