@@ -9,11 +9,12 @@ import re
 from worker_protocol import Crashed, NoCode, Rejected
 
 _REFUSALS = re.compile(
-    r"layout infer conflict|no available layout|different layout|layout is not injective"
-    r"|inconsistent layouts|must be divisible|must equal num_warps|semantic check"
+    r"layout infer conflict|may conflict|no available layout|different layout"
+    r"|layout is not injective|inconsistent layouts|must be divisible|must equal num_warps"
     r"|not supported|unsupported|only supports?|supports only|not implemented|not allowed"
     r"|pipeline planning error|requires |invalid layout|can ?not (?:use|lower) |are allowed"
-    r"|no schedulable statements",
+    r"|no schedulable statements|refusing to|layout inference for buffer|require compile-time"
+    r"|semantic check",
     re.IGNORECASE,
 )
 _ADVICE = re.compile(r"[;.] (?:adjust|try|use|consider|make|check the) ", re.IGNORECASE)
