@@ -4,6 +4,7 @@
 
 #include "ir/build.h"
 #include "ir/literals.h"
+#include "ir/printer.h"
 #include "ir/statement_parser.h"
 #include "ir/verifier.h"
 
@@ -13,6 +14,8 @@ namespace {
 // A tree takes up to 200 times the memory of its text.
 constexpr size_t kMaxMebibytes = 8;
 constexpr size_t kMaxMembers = 1024;
+// A level of a tree prints as two levels of nesting at most, so this depth is far from their limit.
+constexpr int kShallow = 50;
 
 // Reads all that stands outside bodies: records, signatures, inputs and the launch.
 class KernelParser {
@@ -257,6 +260,39 @@ class KernelParser {
   Kernel kernel_;
 };
 
+const Node& deepestOf(std::span<const Node> nodes) {
+  return *std::ranges::max_element(nodes, {}, &Node::depth);
+}
+
+// The last statement on the longest path down the tree.
+Location deepestStatement(const Node& root) {
+  Location location = root.location();
+  for (const Node* node = &root; node->size() > 0; node = &deepestOf(node->operands()))
+    if (node->isStatement() && node->location().line > 0) location = node->location();
+  return location;
+}
+
+// Workers, stores and repros hold a program as it is printed. That text has spaces and parentheses
+// of its own, and must be within the limits too.
+Result<void> checkPrinted(const Kernel& kernel, const Source& source) {
+  const std::string printed = print(kernel);
+  if (printed.size() > kMaxMebibytes << 20)
+    return failure(
+        "{}: error: a program may have {} MiB as tilefuzz prints it; give large inputs as "
+        "file(\"x.npy\")",
+        source.name, kMaxMebibytes);
+  std::vector<Node> bodies = kernel.functions;
+  bodies.push_back(kernel.body);
+  const Node& deepest = deepestOf(bodies);
+  try {
+    if (deepest.depth() > kShallow) KernelParser(printed).parse();
+  } catch (const SyntaxError& error) {
+    return std::unexpected(source.errorAt(
+        deepestStatement(deepest), "with the parentheses that tilefuzz prints, " + error.message));
+  }
+  return {};
+}
+
 }  // namespace
 
 Result<Kernel> parse(const Source& source) {
@@ -267,6 +303,8 @@ Result<Kernel> parse(const Source& source) {
     Kernel kernel = KernelParser(source.text).parse();
     if (const std::optional<Problem> problem = verify(kernel))
       return std::unexpected(source.errorAt(problem->location, problem->message));
+    if (const Result<void> printable = checkPrinted(kernel, source); !printable)
+      return std::unexpected(printable.error());
     // Up to and with the last slash, or nothing.
     kernel.folder = source.name.substr(0, source.name.rfind('/') + 1);
     return kernel;

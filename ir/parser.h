@@ -1,4 +1,5 @@
-// Reads `.tile` programs. What it returns has passed the verifier.
+// Reads `.tile` programs. What it returns has passed the verifier, and can be read again when
+// printed.
 #pragma once
 
 #include <string>

@@ -136,6 +136,37 @@ TEST(Syntax, BadStatementsNameTheCause) {
     EXPECT_THAT(reprinted(inKernel(body)), HasSubstr(message));
 }
 
+std::string repeated(const std::string& text, int times) {
+  std::string result;
+  for (int i = 0; i < times; ++i) result += text;
+  return result;
+}
+
+TEST(Syntax, WhatIsAcceptedIsWithinTheLimitsWhenPrinted) {
+  for (const auto& [before, after] :
+       std::vector<std::pair<std::string, std::string>>{{"-", ""}, {"~", ""}, {"", " << 1 >> 1"}}) {
+    int accepted = 0;
+    for (int times = 90; times < 110; ++times) {
+      const std::string value = repeated(before, times) + "n" + repeated(after, times);
+      const std::string text = reprinted(inKernel("let y = 1;\n  let x = " + value + ";"));
+      if (text.starts_with("record")) {
+        ++accepted;
+        EXPECT_EQ(reprinted(text), text);
+      } else {
+        EXPECT_THAT(text, HasSubstr("t.tile:6:3: error: with the parentheses that tilefuzz prints, "
+                                    "this is nested more than 200 deep"));
+      }
+    }
+    EXPECT_THAT(accepted, testing::AllOf(testing::Gt(5), testing::Lt(15))) << before << after;
+  }
+}
+
+TEST(Syntax, IndentationCountsTowardsTheSize) {
+  const std::string body =
+      repeated("if n > 0 {", 90) + repeated("barrier;", 50'000) + repeated("}", 90);
+  EXPECT_THAT(reprinted(inKernel(body)), HasSubstr("may have 8 MiB as tilefuzz prints it"));
+}
+
 TEST(Syntax, TileStatementsMustBeUniform) {
   for (const auto& [body, message] : std::vector<std::pair<std::string, std::string>>{
            {"o = a + thread;", "'thread' may differ"},
