@@ -221,8 +221,11 @@ class Campaign {
 
   // Moves on to the next position that no run has judged.
   bool canSearch() {
-    for (; next_ < std::ssize(recorded_) && recorded_[next_]; next_ += stride_)
+    for (; !recorded_.empty() && recorded_.front() <= next_; recorded_.pop_front()) {
+      if (recorded_.front() < next_) continue;
       if (verdicts_) std::ignore = verdicts_->next();
+      next_ += stride_;
+    }
     return !exhausted_ && next_ < plan_.count.value_or(INT64_MAX);
   }
 
@@ -291,7 +294,7 @@ class Campaign {
   // As of the last checkpoint.
   Summary summary_{.passes = survey_.passes, .hadCompiler = survey_.hasCompiler};
   std::vector<Finding> toReplay_ = clerk_.unreplayed();
-  const std::vector<bool> recorded_ = store_.recordedPrograms();  // By earlier runs.
+  std::deque<int64_t> recorded_ = store_.recordedPrograms();  // By earlier runs.
   std::optional<ArchiveReader> verdicts_;
   const int stride_ = std::max(night().sharding.count, 1);
   int64_t next_ = night().sharding.index.value_or(0);

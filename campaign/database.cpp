@@ -27,11 +27,28 @@ struct Binder {
 
 int64_t Database::Row::integer() { return sqlite3_column_int64(statement_, column_++); }
 
-double Database::Row::real() { return sqlite3_column_double(statement_, column_++); }
-
 std::string Database::Row::text() {
   const unsigned char* text = sqlite3_column_text(statement_, column_++);
   return text == nullptr ? "" : reinterpret_cast<const char*>(text);
+}
+
+int64_t Database::Row::integer(int64_t least, int64_t most) {
+  const int64_t value = integer();
+  if (value < least || value > most) refuse(fmt::format("from {} to {}", least, most));
+  return value;
+}
+
+double Database::Row::real(double least, double most) {
+  const double value = sqlite3_column_double(statement_, column_++);
+  if (value < least || value > most) refuse(fmt::format("from {} to {}", least, most));
+  return value;
+}
+
+void Database::Row::refuse(std::string_view expected) const {
+  const unsigned char* value = sqlite3_column_text(statement_, column_ - 1);
+  throw Abort(fmt::format("{} is damaged: its column '{}' holds {:.40?}, and must be {}", path_,
+                          sqlite3_column_name(statement_, column_ - 1),
+                          value == nullptr ? "" : reinterpret_cast<const char*>(value), expected));
 }
 
 Database::Database(std::string path) : path_(std::move(path)), connection_(nullptr, sqlite3_close) {
@@ -57,7 +74,7 @@ void Database::run(const std::string& statement, Values values,
   int position = 0;
   for (const Value& value : values) check(std::visit(Binder{prepared, ++position}, value));
   while (sqlite3_step(prepared) == SQLITE_ROW) {
-    Row row(prepared);
+    Row row(prepared, path_);
     if (onRow) onRow(row);
   }
   check(sqlite3_reset(prepared));

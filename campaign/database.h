@@ -24,13 +24,18 @@ class Database {
   // Gives its columns from left to right.
   class Row {
    public:
-    explicit Row(sqlite3_stmt* statement) : statement_(statement) {}
+    Row(sqlite3_stmt* statement, std::string_view path) : statement_(statement), path_(path) {}
     int64_t integer();
-    double real();
     std::string text();
+    // These take the database for damaged if the value is out of range.
+    int64_t integer(int64_t least, int64_t most);
+    double real(double least, double most);
+    // Of the column that was read last.
+    [[noreturn]] void refuse(std::string_view expected) const;
 
    private:
     sqlite3_stmt* statement_;
+    std::string_view path_;
     int column_ = 0;
   };
 

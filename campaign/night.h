@@ -10,6 +10,8 @@
 
 namespace tilefuzz::campaign {
 
+inline constexpr int kMostShards = 100'000;
+
 // A shard takes every program whose position leaves `index` when it is divided by `count`.
 struct Sharding {
   int count = 0;             // 0 for a night that is not split.

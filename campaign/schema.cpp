@@ -2,7 +2,10 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <algorithm>
+
 #include "campaign/abort.h"
+#include "campaign/tally.h"
 
 namespace tilefuzz::campaign {
 namespace {
@@ -104,16 +107,33 @@ void prepareStore(Database& database, const std::string& path) {
   database.runScript("COMMIT");
 }
 
+int64_t readCount(Database::Row& row) { return row.integer(0, kMostCount); }
+
+int64_t readAmount(Database::Row& row) { return row.integer(-kMostCount, kMostCount); }
+
+Place readPlace(Database::Row& row) { return {readCount(row), readAmount(row)}; }
+
+double readSeconds(Database::Row& row) {
+  constexpr double kMostSeconds = 1e12;
+  return row.real(0, kMostSeconds);
+}
+
+std::string readFindingId(Database::Row& row) {
+  std::string id = row.text();
+  if (id.empty() || !std::ranges::all_of(id, llvm::isAlnum)) row.refuse("letters and digits");
+  return id;
+}
+
 Failure readFailure(Database::Row& row) {
   return {.signature = row.text(),
           .verdict = parseVerdict(row.text()).value_or(Verdict::Unsupported),
           .blame = row.text(),
           .report = row.text(),
           .program = row.text(),
-          .statements = static_cast<int>(row.integer()),
+          .statements = static_cast<int>(row.integer(0, INT32_MAX)),
           .reduced = row.integer() != 0,
-          .queries = static_cast<int>(row.integer()),
-          .seconds = row.real(),
+          .queries = static_cast<int>(row.integer(0, INT32_MAX)),
+          .seconds = readSeconds(row),
           .traits = splitWords(row.text()),
           .curedBy = row.text(),
           .cells = row.text()};
@@ -131,18 +151,20 @@ void writeFailure(Database& database, std::string_view table, const Failure& fai
 std::optional<StoredNight> readLastNight(Database& database) {
   std::optional<StoredNight> result;
   database.run(
-      "SELECT finished, number, seed, target, version, build, seconds, shards, ifnull(shard, -1), "
-      "setup, spec, faults, options, step_limit, executors, reduces, guided "
+      "SELECT finished, number, seed, target, version, build, seconds, shards, "
+      "ifnull(shard, -1) AS shard, setup, spec, faults, options, step_limit, executors, reduces, "
+      "guided "
       "FROM nights ORDER BY number DESC LIMIT 1",
       {}, [&](Database::Row& row) {
         result.emplace().finished = row.integer() != 0;
         Night& night = result->night;
-        night.number = row.integer();
+        night.number = readCount(row);
         night.seed = row.integer();
         night.target = {row.text(), row.text(), row.text()};
-        night.seconds = row.real();
-        night.sharding.count = row.integer();
-        if (const int index = row.integer(); index >= 0) night.sharding.index = index;
+        night.seconds = readSeconds(row);
+        night.sharding.count = row.integer(0, kMostShards);
+        if (const int index = row.integer(-1, night.sharding.count - 1); index >= 0)
+          night.sharding.index = index;
         night.conditions = row.text();
         night.setup.target = row.text();
         night.setup.faults = split(row.text(), " ");

@@ -19,6 +19,14 @@ inline constexpr int64_t kFormatVersion = 2;
 // Gives an empty database its tables, migrates a store of an earlier format, and refuses any other.
 void prepareStore(Database& database, const std::string& path);
 
+// A store may come from anywhere, so a value that is counted with or that names a folder is
+// checked.
+[[nodiscard]] int64_t readCount(Database::Row& row);   // Or a night's number.
+[[nodiscard]] int64_t readAmount(Database::Row& row);  // Likewise, but it may be negative.
+[[nodiscard]] Place readPlace(Database::Row& row);
+[[nodiscard]] double readSeconds(Database::Row& row);
+[[nodiscard]] std::string readFindingId(Database::Row& row);
+
 // `readFailure` takes these from a row.
 inline constexpr std::string_view kFailureColumns =
     "signature, verdict, blame, report, program, statements, reduced, queries, reduce_seconds, "

@@ -58,7 +58,7 @@ void lendRepros(Database& database, const Night& night, std::vector<Sighting>& f
       {night.number}, [&](Row& row) {
         const auto first = std::ranges::lower_bound(failures, Place{night.number, row.integer()},
                                                     {}, &Sighting::place);
-        if (!first->repro) first->repro = readFailure(row);
+        if (first != failures.end() && !first->repro) first->repro = readFailure(row);
       });
 }
 
@@ -69,16 +69,17 @@ Shards readShards(Database& database, const StoredNight& stored) {
   if (own) shards[*own] = {night.seconds, stored.finished};
   database.run("SELECT shard, seconds, finished FROM shards WHERE night = ?", {night.number},
                [&](Row& row) {
-                 const int index = row.integer();
-                 shards[index] = {row.real(), row.integer() != 0};
+                 const int index = row.integer(0, night.sharding.count - 1);
+                 shards[index] = {readSeconds(row), row.integer() != 0};
                });
   database.run(own ? "SELECT 0, topic, name, amount FROM counts WHERE night = ?"
                    : "SELECT shard, topic, name, amount FROM shard_counts WHERE night = ?",
                {night.number}, [&](Row& row) {
-                 Tally& tally = shards[own.value_or(row.integer())].tally;
+                 Tally& tally =
+                     shards[own.value_or(row.integer(0, night.sharding.count - 1))].tally;
                  const std::string topic = row.text();
                  const std::string name = row.text();
-                 tally.add(topic, name, row.integer());
+                 tally.add(topic, name, readAmount(row));
                });
   if (shards.empty()) return shards;
 
@@ -87,7 +88,7 @@ Shards readShards(Database& database, const StoredNight& stored) {
   };
   database.run("SELECT position, verdict, hash FROM programs WHERE night = ?", {night.number},
                [&](Row& row) {
-                 Program program{row.integer(), row.text(), row.integer()};
+                 Program program{readCount(row), row.text(), row.integer()};
                  shardAt(program.position).programs.push_back(std::move(program));
                });
   std::vector<Sighting> failures = readFailures(database, "night = ?", {night.number});
@@ -110,7 +111,7 @@ std::vector<std::string> clearNight(Database& database, int64_t night) {
     database.run(fmt::format("DELETE FROM {} WHERE night = ?", table), {night});
   std::vector<std::string> ids;
   database.run("DELETE FROM findings WHERE id NOT IN (SELECT finding FROM states) RETURNING id", {},
-               [&](Row& row) { ids.push_back(row.text()); });
+               [&](Row& row) { ids.push_back(readFindingId(row)); });
   return ids;
 }
 

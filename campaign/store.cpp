@@ -33,13 +33,12 @@ void writeRepro(Database& database, const Place& place, const Failure& repro) {
 std::vector<Sighting> readFailures(Database& database, const std::string& condition,
                                    Database::Values values) {
   std::vector<Sighting> sightings;
-  database.run(
-      fmt::format("SELECT night, position, found_after, {} FROM failures WHERE {} "
-                  "ORDER BY night, position",
-                  kFailureColumns, condition),
-      values, [&](Row& row) {
-        sightings.push_back({{row.integer(), row.integer()}, row.real(), readFailure(row)});
-      });
+  database.run(fmt::format("SELECT night, position, found_after, {} FROM failures WHERE {} "
+                           "ORDER BY night, position",
+                           kFailureColumns, condition),
+               values, [&](Row& row) {
+                 sightings.push_back({readPlace(row), readSeconds(row), readFailure(row)});
+               });
   const std::string select =
       fmt::format("SELECT {} FROM repros WHERE night = ? AND position = ?", kFailureColumns);
   for (Sighting& sighting : sightings)
@@ -75,7 +74,7 @@ Store::Store(const std::string& path, Night tonight, std::optional<uint64_t> see
                 [&](Row& row) {
                   const std::string topic = row.text();
                   const std::string name = row.text();
-                  tally_.add(topic, name, row.integer());
+                  tally_.add(topic, name, readAmount(row));
                 });
   commit(night_.seconds);
 }
@@ -109,13 +108,10 @@ void Store::addProgram(int64_t position, Verdict verdict, uint64_t hash, const T
   unsaved_.add(tally);
 }
 
-std::vector<bool> Store::recordedPrograms() {
-  std::vector<bool> recorded;
+std::deque<int64_t> Store::recordedPrograms() {
+  std::deque<int64_t> recorded;
   database_.run("SELECT position FROM programs WHERE night = ? ORDER BY position", {night_.number},
-                [&](Row& row) {
-                  recorded.resize(row.integer());
-                  recorded.push_back(true);
-                });
+                [&](Row& row) { recorded.push_back(readCount(row)); });
   return recorded;
 }
 
@@ -177,7 +173,7 @@ std::vector<Filing> Store::filings() {
   database_.run(
       "SELECT signature, traits, position, finding FROM failures WHERE night = ? AND filed",
       {night_.number}, [&](Row& row) {
-        filings.push_back({row.text(), splitWords(row.text()), row.integer(), row.text()});
+        filings.push_back({row.text(), splitWords(row.text()), readAmount(row), row.text()});
       });
   return filings;
 }
@@ -199,18 +195,19 @@ std::vector<Finding> Store::selectFindings(bool tonight) {
   std::vector<Finding> findings;
   database_.run(
       fmt::format("SELECT id, iif(finished AND night != ?1 AND state != 'fixed', 'known', state), "
-                  "{}, original, iif(?3, programs, 0), iif(?3, first_seconds, 0), core, seen "
+                  "{}, original, iif(?3, programs, 0) AS programs, "
+                  "iif(?3, first_seconds, 0) AS first_seconds, core, seen "
                   "FROM findings JOIN states ON finding = id "
                   "JOIN nights ON night = number WHERE findings.target = ?2 AND (night = ?1) = ?3 "
                   "AND night = (SELECT max(night) FROM states WHERE finding = id) ORDER BY id",
                   kFailureColumns),
       {night_.number, night_.target.name, int{tonight}}, [&](Row& row) {
-        findings.push_back({.id = row.text(),
+        findings.push_back({.id = readFindingId(row),
                             .state = parseState(row.text()),
                             .repro = readFailure(row),
                             .original = row.text(),
-                            .count = row.integer(),
-                            .firstSeconds = row.real(),
+                            .count = readCount(row),
+                            .firstSeconds = readSeconds(row),
                             .profile = {splitWords(row.text()), splitWords(row.text())}});
       });
   return findings;

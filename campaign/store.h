@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <string>
 #include <vector>
@@ -31,8 +32,8 @@ class Store {
   void commit(double seconds, bool finished = false);
 
   void addProgram(int64_t position, Verdict verdict, uint64_t hash, const Tally& tally);
-  // By position.
-  [[nodiscard]] std::vector<bool> recordedPrograms();
+  // Their positions, in order.
+  [[nodiscard]] std::deque<int64_t> recordedPrograms();
   [[nodiscard]] int64_t distinctPrograms();
   [[nodiscard]] bool matchedOnEarlierNight(int64_t position, uint64_t hash);
 

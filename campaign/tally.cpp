@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 namespace tilefuzz::campaign {
 namespace {
@@ -21,14 +23,25 @@ std::string bucketOf(int64_t microseconds) {
 
 }  // namespace
 
+int64_t addCounts(int64_t one, int64_t other) {
+  return std::clamp(one + other, -kMostCount, kMostCount);
+}
+
+int64_t sumOf(const Counts& counts) {
+  int64_t sum = 0;
+  for (const auto& [name, amount] : counts) sum = addCounts(sum, amount);
+  return sum;
+}
+
 void Tally::add(std::string_view topic, const std::string& name, int64_t amount) {
-  topics[std::string(topic)][name] += amount;
+  int64_t& count = topics[std::string(topic)][name];
+  count = addCounts(count, amount);
 }
 
 void Tally::add(const Tally& other) {
   for (const auto& [topic, names] : other.topics) {
     Counts& own = topics[topic];
-    for (const auto& [name, amount] : names) own[name] += amount;
+    for (const auto& [name, amount] : names) own[name] = addCounts(own[name], amount);
   }
 }
 
@@ -50,11 +63,7 @@ int64_t Tally::count(std::string_view topic, std::string_view name) const {
   return found == names->second.end() ? 0 : found->second;
 }
 
-int64_t Tally::total(std::string_view topic) const {
-  int64_t sum = 0;
-  for (const auto& [name, amount] : counts(topic)) sum += amount;
-  return sum;
-}
+int64_t Tally::total(std::string_view topic) const { return sumOf(counts(topic)); }
 
 std::map<std::string, Timing> Tally::timings() const {
   std::map<std::string, Timing> result;
@@ -62,8 +71,8 @@ std::map<std::string, Timing> Tally::timings() const {
     Timing& timing = result[stage] = {.total = microseconds / kMicrosecondsInSecond};
     int64_t below = (total(histogramOf(stage)) + 1) / 2;
     for (const auto& [bucket, amount] : counts(histogramOf(stage))) {
-      if (below > 0) timing.median = std::stod(bucket) / kMicrosecondsInSecond;
-      below -= amount;
+      if (below > 0) timing.median = std::strtod(bucket.c_str(), nullptr) / kMicrosecondsInSecond;
+      below = addCounts(below, -amount);
     }
   }
   return result;

@@ -12,6 +12,13 @@ namespace tilefuzz::campaign {
 
 using Counts = std::map<std::string, int64_t>;
 
+// No campaign counts so far, and a few such counts can be added without an overflow.
+inline constexpr int64_t kMostCount = int64_t{1} << 60;
+
+// Stops at that limit, which only the counts of a damaged store reach.
+[[nodiscard]] int64_t addCounts(int64_t one, int64_t other);
+[[nodiscard]] int64_t sumOf(const Counts& counts);
+
 // Each of these counts programs.
 namespace topic {
 inline constexpr std::string_view kVerdicts = "verdicts";

@@ -110,7 +110,7 @@ Flags slurmFlags() {
 }
 
 int submitShards(const Arguments& arguments, campaign::Plan plan) {
-  const int count = static_cast<int>(*arguments.number("slurm", 1, kMostShards));
+  const int count = static_cast<int>(*arguments.number("slurm", 1, campaign::kMostShards));
   if (arguments.has("shard")) refuse("--slurm numbers the shards itself, so it takes no --shard");
   if (!plan.count && !plan.seconds)
     refuse("--slurm needs --count or --time, or no shard would end");

@@ -6,8 +6,6 @@
 
 namespace tilefuzz::harness {
 
-inline constexpr int kMostShards = 100'000;
-
 [[nodiscard]] Flags slurmFlags();
 
 // `arguments` are those of `fuzz`. With --wait it also merges the shards, and gives that status.

@@ -61,7 +61,7 @@ std::string describeKnownBugs(const Summary& summary) {
   campaign::Counts bugs;
   for (const Finding& finding : summary.findings)
     if (!finding.knownBug.empty() && finding.state != State::Fixed)
-      bugs[finding.knownBug] += finding.count;
+      bugs[finding.knownBug] = campaign::addCounts(bugs[finding.knownBug], finding.count);
   return listed(bugs);
 }
 

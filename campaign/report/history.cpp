@@ -7,15 +7,6 @@
 #include "campaign/report/text.h"
 
 namespace tilefuzz::campaign::report {
-namespace {
-
-int64_t sumOf(const Counts& counts) {
-  int64_t sum = 0;
-  for (const auto& [name, amount] : counts) sum += amount;
-  return sum;
-}
-
-}  // namespace
 
 std::vector<std::pair<std::string, int64_t>> largestFirst(const Counts& counts) {
   std::vector<std::pair<std::string, int64_t>> sorted(counts.begin(), counts.end());

@@ -46,11 +46,9 @@ class Reader {
     if (history_.nights.empty()) throw Abort(fmt::format("no night has begun in {}", folder_));
     readCounts();
     readFindings();
-    history_.waiting = database_
-                           .integer(fmt::format(
-                               "SELECT {} WHERE pending AND finding IS NULL",
-                               format_ == 1 ? "sum(hits) FROM samples" : "count(*) FROM failures"))
-                           .value();
+    database_.run(fmt::format("SELECT {} WHERE pending AND finding IS NULL",
+                              format_ == 1 ? "sum(hits) FROM samples" : "count(*) FROM failures"),
+                  {}, [&](Row& row) { history_.waiting = readCount(row); });
     return std::move(history_);
   }
 
@@ -66,9 +64,9 @@ class Reader {
             "finished FROM nights ORDER BY number",
             sinceSecondFormat("git_commit"), sinceSecondFormat("faults")),
         {}, [&](Row& row) {
-          history_.nights.push_back({row.integer(), static_cast<uint64_t>(row.integer()),
+          history_.nights.push_back({readCount(row), static_cast<uint64_t>(row.integer()),
                                      row.text(), row.text(), row.text(), row.text(), row.text(),
-                                     row.real(), row.integer() != 0});
+                                     readSeconds(row), row.integer() != 0});
         });
   }
 
@@ -78,7 +76,7 @@ class Reader {
         Counts counts;
         database_.run(
             "SELECT name, amount FROM counts WHERE night = ? AND topic = ? AND amount > 0",
-            {night.number, topic}, [&](Row& row) { counts.insert({row.text(), row.integer()}); });
+            {night.number, topic}, [&](Row& row) { counts.insert({row.text(), readCount(row)}); });
         return counts;
       };
       night.verdicts = countsOf(topic::kVerdicts);
@@ -103,7 +101,7 @@ class Reader {
                                        .blame = row.text(),
                                        .report = row.text(),
                                        .program = row.text(),
-                                       .statements = row.integer(),
+                                       .statements = readCount(row),
                                        .reduced = row.integer() != 0,
                                        .cells = row.text(),
                                        .knownBug = row.text(),
@@ -126,7 +124,7 @@ class Reader {
                                  : "(SELECT sum(hits) FROM samples WHERE samples.finding = "
                                    "states.finding AND samples.night = states.night)"),
         {finding.id}, [&](Row& row) {
-          sightings.insert({row.integer(), {parseState(row.text()), row.integer()}});
+          sightings.insert({row.integer(), {parseState(row.text()), readCount(row)}});
         });
     return sightings;
   }
@@ -151,7 +149,7 @@ class Reader {
       if (finding.spells.empty() || finding.spells.back().state != state)
         finding.spells.push_back({at, at, state});
       finding.spells.back().last = at;
-      finding.spells.back().programs += finding.programs;
+      finding.spells.back().programs = addCounts(finding.spells.back().programs, finding.programs);
     }
     finding.state = state.value_or(State::Known);
     // Nor is it once the folder has gone on to another compiler.

@@ -16,8 +16,9 @@ campaign::Sharding parseShard(const std::string& text) {
   int index = 0;
   int count = 0;
   if (first.getAsInteger(10, index) || second.getAsInteger(10, count) || count < 1 ||
-      count > kMostShards || index < 0 || index > count)
-    refuse("--shard takes I/N, with N from 1 to {} and I from 0 to N, not '{}'", kMostShards, text);
+      count > campaign::kMostShards || index < 0 || index > count)
+    refuse("--shard takes I/N, with N from 1 to {} and I from 0 to N, not '{}'",
+           campaign::kMostShards, text);
   return {count, index % count};
 }
 

@@ -179,6 +179,8 @@ bool resume(const std::string& path) {
   campaign::Clerk clerk(store, folder, night.setup, {});
   std::ignore = campaign::Guide(store).advise(0);
   std::ignore = store.recordedPrograms();
+  std::ignore = store.tally().timings();
+  std::ignore = store.findings();
   clerk.backlog().close();
   for (const campaign::Finding& finding : clerk.unreplayed()) folder.write(finding, night.setup);
   return true;

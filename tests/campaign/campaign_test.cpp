@@ -185,6 +185,39 @@ TEST_F(Campaign, RefusesAStoreOfAnotherFormat) {
   EXPECT_THAT(summary.error().message, HasSubstr("format version 99"));
 }
 
+TEST_F(Campaign, NamesTheDamageInAStore) {
+  plan.count = 3;
+  plan.reduce = false;
+  for (const auto& [change, message] : std::map<std::string, std::string>{
+           {"UPDATE programs SET position = -5 WHERE position = 0", R"('position' holds "-5")"},
+           {"UPDATE counts SET amount = 1 << 62", R"('amount' holds "4611686018427387904")"},
+           {"UPDATE nights SET shards = 1 << 30", "'shards' holds"},
+           {"UPDATE nights SET shards = 2, shard = 2", R"("2", and must be from -1 to 1)"},
+           {"UPDATE states SET first_seconds = 9e999", "'first_seconds' holds"},
+           {"UPDATE findings SET id = '../away'; UPDATE states SET finding = '../away'",
+            R"('id' holds "../away", and must be letters and digits)"}}) {
+    fs::remove_all(plan.folder);
+    night(brokenIn("a", Mismatch));
+    Database(storePathIn(plan.folder)).runScript("UPDATE nights SET finished = 0; " + change);
+    const Result<Summary> summary = tryNight(brokenIn("a", Mismatch));
+    ASSERT_FALSE(summary) << change;
+    EXPECT_THAT(summary.error().message, HasSubstr("store.sqlite is damaged: its column"));
+    EXPECT_THAT(summary.error().message, HasSubstr(message));
+    EXPECT_FALSE(fs::exists(plan.folder + "/away"));
+  }
+}
+
+TEST_F(Campaign, ResumesPastAProgramThatIsFarAhead) {
+  plan.count = 3;
+  night(always(Match));
+  Database(storePathIn(plan.folder))
+      .runScript(
+          "UPDATE nights SET finished = 0; "
+          "UPDATE programs SET position = 1 << 59 WHERE position = 1");
+  EXPECT_TRUE(night(always(Match)).night.resumed);
+  EXPECT_EQ(Database(storePathIn(plan.folder)).integer("SELECT count(*) FROM programs"), 4);
+}
+
 TEST_F(Campaign, KeepsTheWrongCellsOfARepro) {
   plan.count = 3;
   for (const bool reduce : {false, true}) {

@@ -1,1 +1,1 @@
-tilefuzz_test(readers SOURCES readers_test.cpp DEPENDS tilefuzz::readers)
+tilefuzz_test(readers SOURCES readers_test.cpp DEPENDS tilefuzz::readers tilefuzz::campaign)

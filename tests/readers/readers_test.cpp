@@ -3,8 +3,13 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
+#include <set>
 
+#include "campaign/database.h"
+#include "campaign/scratch_folder.h"
+#include "diagnostic/file.h"
 #include "generator/random.h"
 
 namespace tilefuzz::harness {
@@ -52,6 +57,39 @@ TEST_P(Readers, TakeTheirSamplesAndSurviveDamage) {
 
 INSTANTIATE_TEST_SUITE_P(All, Readers, testing::ValuesIn(allReaders().begin(), allReaders().end()),
                          testing::PrintToStringParamName());
+
+// Each sets one column of the store to one of the edges.
+std::vector<std::string> changesTo(const std::string& path) {
+  std::vector<std::string> changes;
+  campaign::Database(path).run(
+      "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c "
+      "WHERE t.type = 'table' AND c.type != 'TEXT'",
+      {}, [&](campaign::Database::Row& row) {
+        const std::string table = row.text();
+        const std::string column = row.text();
+        for (const std::string_view edge :
+             {"-1", "(1 << 31) - 1", "1 << 60", "~(1 << 63)", "1 << 63"})
+          changes.push_back(fmt::format("UPDATE OR IGNORE {} SET {} = {}", table, column, edge));
+      });
+  return changes;
+}
+
+// Damage to its bytes seldom leaves a store that SQLite will still read.
+TEST(StoreReader, SurvivesAnyNumberInAnyColumn) {
+  const Reader& reader = *std::ranges::find(allReaders(), "store", &Reader::name);
+  const campaign::ScratchFolder scratch;
+  const std::string path = scratch.file("store.sqlite");
+  std::set<bool> taken;
+  for (const std::string& sample : reader.samples()) {
+    ASSERT_TRUE(writeFile(path, sample));
+    for (const std::string& change : changesTo(path)) {
+      ASSERT_TRUE(writeFile(path, sample));
+      campaign::Database(path).runScript("PRAGMA synchronous = OFF; " + change);
+      EXPECT_NO_THROW(taken.insert(reader.read(readFile(path).value()))) << change;
+    }
+  }
+  EXPECT_EQ(taken, (std::set{false, true}));
+}
 
 }  // namespace
 }  // namespace tilefuzz::harness
