@@ -48,7 +48,10 @@ PART_OF = {"assign-latencies": "pipeline", "schedule-loops": "pipeline"}
 
 # From this pass on there is code for each element, of which a poor layout can make very much.
 LOWERING = "to-llvmir"
-LARGE_MODULE_LINES = 5000
+LARGE_LLVM_LINES = 5000
+# These copy the bodies of loops, and some later passes take the square of a module's length.
+COPYING = {"loop-unroll", "pipeline"}
+LARGE_TILE_LINES = 1500
 
 _PassManager = ir.pass_manager
 _optimize_module = llvm.optimize_module
@@ -73,12 +76,17 @@ class Pipeline:
 
     def run(self, steps: list[tuple[str, Add]], module: Any, arguments: tuple[Any, ...]) -> None:
         text: str | None = None
-        is_lowered = False
+        is_large = False
+        may_have_grown = True
         for name, add in steps:
             if not self.admits(name):
                 continue
-            is_lowered = is_lowered or name == LOWERING
-            self.progress.enter(name, is_large=is_lowered)
+            if may_have_grown:
+                text = text or _text_of(module)
+                is_large = is_large or text.count("\n") > LARGE_TILE_LINES
+            may_have_grown = name in COPYING
+            is_large = is_large or name == LOWERING
+            self.progress.enter(name, is_large)
             # Printing a module costs more than most passes do, and blame has no use for it.
             watched = name in OPTIONAL and name not in self.changed and not self.disabled
             before = (text or _text_of(module)) if watched else None
@@ -91,7 +99,7 @@ class Pipeline:
 
     def optimize(self, module: Any, level: Any, *arguments: Any, **keywords: Any) -> None:
         """LLVM's own passes, as one. The level 0 still inlines what has to be."""
-        is_large = str(module).count("\n") > LARGE_MODULE_LINES
+        is_large = str(module).count("\n") > LARGE_LLVM_LINES
         self.progress.enter(LLVM, is_large)
         if self.admits(LLVM):
             self.changed.append(LLVM)
